@@ -1,0 +1,1 @@
+"""Metrics and benchmarks, run through the product's own pipeline."""

@@ -1,0 +1,1 @@
+"""Files, feeds and pages, turned into claims and reports."""

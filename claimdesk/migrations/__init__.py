@@ -1,0 +1,1 @@
+"""The Alembic migrations that make the schema."""

@@ -1,0 +1,1 @@
+"""CofCED, ExClaim and the verdict reader. Nothing else imports torch."""

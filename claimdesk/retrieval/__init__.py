@@ -1,0 +1,1 @@
+"""Candidate reports, from Elasticsearch or the embedded index."""

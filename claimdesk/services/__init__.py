@@ -1,0 +1,1 @@
+"""What people do with a desk. Each function owns its transactions."""

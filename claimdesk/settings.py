@@ -1,0 +1,42 @@
+"""Every setting, read from CLAIMDESK_* environment variables."""
+
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from claimdesk.domain import ClaimdeskError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="CLAIMDESK_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("claimdesk"))
+
+    # URLs can hold passwords, so they are secrets.
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+    search_url: SecretStr | None = None
+
+    models_dir: Path | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+
+    batch_size: int = Field(default=16, ge=1)
+    lease_seconds: float = Field(default=30, gt=0)
+
+    @property
+    def embedded(self) -> bool:
+        return self.broker_url is None
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = (
+            f"CLAIMDESK_{str(problem['loc'][0]).upper()}: {problem['msg']}."
+            for problem in error.errors()
+        )
+        raise ClaimdeskError(" ".join(problems)) from None

@@ -1,0 +1,1 @@
+"""Tables and queries, with every change of job state."""

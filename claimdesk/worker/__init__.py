@@ -1,0 +1,1 @@
+"""The stages that take a queued claim to its verdict."""
