@@ -1,1 +1,17 @@
-"""Candidate reports, from Elasticsearch or the embedded index."""
+"""BM25 search over reports and claims, on a search server or in an embedded index."""
+
+from claimdesk.domain import SearchIndex
+from claimdesk.retrieval.fields import Source
+from claimdesk.settings import Settings
+
+
+def open_index(settings: Settings, name: str, source: Source = tuple) -> SearchIndex:
+    """Return the index called "reports" or "claims". Nothing is touched until it is used.
+
+    An index that turns out to be missing is built from `source` before it answers, so that a lost
+    index never reads as "no results". Commit a change to the database before writing it here:
+    a rebuild that is under way then either reads it from the database or receives the write.
+    """
+    from claimdesk.retrieval.embedded import EmbeddedIndex
+
+    return EmbeddedIndex(settings.home / "index" / name, source)
