@@ -20,6 +20,12 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
     search_url: SecretStr | None = None
 
+    search_user: str = "elastic"
+    search_password: SecretStr | None = None
+    search_api_key: SecretStr | None = None
+    search_ca: Path | None = None
+    search_prefix: str = Field(default="claimdesk", pattern=r"^[a-z0-9][a-z0-9_-]*$")
+
     models_dir: Path | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
 
