@@ -1,0 +1,135 @@
+"""CSV, TSV and their relatives, as spreadsheets save them and as people type them."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from claimdesk.domain import InputError, RowError
+from claimdesk.intake.files import File
+from claimdesk.intake.headers import (
+    ROWS_SEARCHED,
+    Header,
+    Row,
+    filled,
+    named_header,
+    table_records,
+    unnamed_header,
+)
+from claimdesk.intake.limits import MAX_RECORD_CHARACTERS
+from claimdesk.intake.records import Record, Schema
+
+SEPARATORS = "\t;,|"
+# Lines never hold NUL, so with it as the separator each line is one cell.
+ONE_COLUMN = "\0"
+MAX_OPEN_QUOTES = 200
+
+csv.field_size_limit(2 * MAX_RECORD_CHARACTERS)
+
+
+def delimited_records(file: File, schema: Schema) -> Iterator[Record | RowError]:
+    separator, header = named_layout(file, schema) or _unnamed_layout(file, schema)
+    yield from table_records(_rows(file.lines(), separator), header, schema)
+
+
+def named_layout(file: File, schema: Schema) -> tuple[str, Header] | None:
+    """Take the separator from the header, where a decimal comma cannot mislead."""
+    layouts = []
+    for separator, rows in _samples(file):
+        if header := named_header(rows, schema):
+            layouts.append((separator if len(header.columns) > 1 else ONE_COLUMN, header))
+    return max(
+        layouts,
+        key=lambda layout: (len(schema.locate(layout[1].columns)), len(layout[1].columns)),
+        default=None,
+    )
+
+
+def _unnamed_layout(file: File, schema: Schema) -> tuple[str, Header]:
+    samples = dict(_samples(file))
+    for separator, rows in samples.items():
+        if separator != ONE_COLUMN and _has_columns(rows, separator):
+            return separator, unnamed_header(rows, schema)
+    return ONE_COLUMN, unnamed_header(samples[ONE_COLUMN], schema)
+
+
+def _has_columns(rows: list[Row], separator: str) -> bool:
+    """Tell a separator from punctuation, which comes before a space or inside a number."""
+    rows = [row for row in rows if filled(row.cells)]
+    bare = re.compile(r"(?<!\d)\0(?! )|\0(?![ \d])" if separator in ",;" else r"\0")
+    return 2 * sum(bool(bare.search("\0".join(row.cells))) for row in rows) > len(rows)
+
+
+def _samples(file: File) -> Iterator[tuple[str, list[Row]]]:
+    lines = list(islice(file.lines(), 2 * ROWS_SEARCHED))
+    declared = _declared_separator(lines[0]) if lines else None
+    for separator in (declared or SEPARATORS) + ONE_COLUMN:
+        rows = islice(_rows(lines, separator), ROWS_SEARCHED)
+        yield separator, [row for row in rows if isinstance(row, Row)]
+
+
+def _declared_separator(line: str) -> str | None:
+    match = re.fullmatch(r'"?sep=([^"\r\n])"?[\s,;]*', line, re.IGNORECASE)
+    return match[1] if match else None
+
+
+class _Lines:
+    """Feeds the CSV parser, and can hand back the lines that an open quote ran over."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.lines = iter(lines)
+        self.returned: deque[str] = deque()
+        self.taken: list[str] = []
+        self.size = 0
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        if self.size > MAX_RECORD_CHARACTERS:
+            raise csv.Error
+        line = self.returned.popleft() if self.returned else next(self.lines)
+        self.taken.append(line)
+        self.size += len(line)
+        return line
+
+    def start_row(self) -> None:
+        self.taken, self.size = [], 0
+
+    def keep_first(self) -> str:
+        self.returned.extendleft(reversed(self.taken[1:]))
+        return self.taken[0].rstrip("\r\n")
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[Row | RowError]:
+    """Number rows as a spreadsheet does: a cell of several lines is in one row."""
+    source = _Lines(lines)
+    reader = csv.reader(source, delimiter=separator, strict=True, skipinitialspace=separator != " ")
+    number = open_quotes = 0
+    while True:
+        number += 1
+        source.start_row()
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            open_quotes += len(source.taken) > 1
+            if open_quotes > MAX_OPEN_QUOTES:
+                raise InputError(
+                    f"More than {MAX_OPEN_QUOTES} rows open a quote that never closes, "
+                    f"the last at row {number:,}. Save the file again as CSV or xlsx."
+                ) from None
+            yield _typed_row(number, source.keep_first(), separator)
+        else:
+            if number > 1 or not _declared_separator(source.taken[0]):
+                yield Row(number, cells)
+
+
+def _typed_row(number: int, line: str, separator: str) -> Row | RowError:
+    """Read a row whose quotes are punctuation, as in: "Crime fell," said the mayor."""
+    cells = line.split(separator)
+    if any(cell.count('"') % 2 for cell in cells):
+        return RowError(number, "A quote in this row never closes.")
+    return Row(number, [re.sub(r'^\s*"([^"]*)"\s*$', r"\1", cell) for cell in cells])

@@ -1,0 +1,112 @@
+"""Finds a table's header below any title rows, and names the cells of each row."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from claimdesk.domain import RowError
+from claimdesk.intake.records import Record, Schema, name_key
+
+ROWS_SEARCHED = 30
+
+
+class Row(NamedTuple):
+    number: int
+    cells: Sequence[Any]
+
+
+class Header(NamedTuple):
+    # 0 when the table starts with its data.
+    row: int
+    columns: list[str]
+
+
+def filled(cells: Iterable[Any]) -> list[str]:
+    return [text for cell in cells if (text := str(cell).strip())]
+
+
+def named_header(rows: Sequence[Row], schema: Schema) -> Header | None:
+    """Return the row that names the text column, if one does."""
+    best, best_score = None, (0, 0)
+    widest_above = 0
+    for row in rows:
+        names = filled(row.cells)
+        known = schema.locate(names)
+        # Under a full row, a lone cell that says "text" is data.
+        is_plausible = len(known) > 1 or widest_above < max(len(names), 2) or len(names) == 1
+        if "text" in known and is_plausible:
+            if len(names) > 1:
+                return _header(row)
+            # "Claims" alone may be the title above the real header.
+            if (score := (len(known), len(names))) > best_score:
+                best, best_score = _header(row), score
+        widest_above = max(widest_above, len(names)) if names else 0
+    return best
+
+
+def unnamed_header(rows: Sequence[Row], schema: Schema) -> Header:
+    """Accept a bare list of texts, or a column chosen by number; otherwise ask."""
+    width = max((len(filled(row.cells)) for row in rows), default=0)
+    if not width:
+        return Header(0, [])
+    first = next(row for row in rows if len(filled(row.cells)) == width)
+    if all(_is_name(cell) for cell in filled(first.cells)):
+        raise schema.missing_column(_header(first).columns)
+    columns = [f"column {number}" for number in range(1, len(first.cells) + 1)]
+    if width == 1 and not schema.chosen_column:
+        position = next(i for i, cell in enumerate(first.cells) if str(cell).strip())
+        columns[position] = schema.names["text"][0]
+    if "text" not in schema.locate(columns):
+        raise schema.missing_column(columns)
+    return Header(0, columns)
+
+
+def _is_name(cell: str) -> bool:
+    return len(cell.split()) <= 2 and not re.search(r"[.!?。]$|^[\d\W]+\d$|^\d", cell)
+
+
+def _header(row: Row) -> Header:
+    columns: dict[str, None] = {}
+    for number, cell in enumerate(row.cells, 1):
+        name = str(cell).strip() or f"column {number}"
+        columns[f"{name} ({number})" if name in columns else name] = None
+    return Header(row.number, list(columns))
+
+
+def table_records(
+    rows: Iterable[Row | RowError], header: Header, schema: Schema
+) -> Iterator[Record | RowError]:
+    text_column = schema.locate(header.columns).get("text", "")
+    for row in rows:
+        if isinstance(row, RowError):
+            if row.row > header.row:
+                yield row
+            continue
+        cells = filled(row.cells)
+        if row.number <= header.row or not cells:
+            continue
+        if (size := sum(map(len, cells))) > schema.max_row_characters:
+            yield RowError(
+                row.number,
+                f"The row has {size:,} characters; the limit is {schema.max_row_characters:,}.",
+            )
+        elif filled(row.cells[len(header.columns) :]):
+            yield RowError(
+                row.number,
+                f"The row has {len(row.cells)} cells but the table has {len(header.columns)} "
+                "columns. Put quotes around any cell that holds the separator.",
+            )
+        elif not _repeats(header, row):
+            pairs = zip(header.columns, row.cells, strict=False)
+            fields = {column: cell for column, cell in pairs if cell != ""}
+            # An empty cell must not let a column of a less usual name stand in for the text.
+            yield Record(row.number, {text_column: ""} | fields)
+
+
+def _repeats(header: Header, row: Row) -> bool:
+    """Joined exports repeat their header."""
+    pairs = zip(header.columns, row.cells, strict=False)
+    return all(
+        cell == "" or (len(str(cell)) < 100 and name_key(str(cell)) == name_key(column))
+        for column, cell in pairs
+    )
