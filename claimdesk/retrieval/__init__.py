@@ -12,6 +12,12 @@ def open_index(settings: Settings, name: str, source: Source = tuple) -> SearchI
     index never reads as "no results". Commit a change to the database before writing it here:
     a rebuild that is under way then either reads it from the database or receives the write.
     """
+    if settings.search_url:
+        from claimdesk.retrieval.connection import Connection
+        from claimdesk.retrieval.elastic import ElasticIndex
+
+        return ElasticIndex(Connection(settings), f"{settings.search_prefix}-{name}", source)
+
     from claimdesk.retrieval.embedded import EmbeddedIndex
 
     return EmbeddedIndex(settings.home / "index" / name, source)

@@ -1,0 +1,48 @@
+"""Fixtures that start real servers, each at most once in a test run."""
+
+import os
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from deploy.local.servers import MissingProgram, OpenSearch, Postgres, Redis
+
+
+@contextmanager
+def started(kind):
+    # Not under pytest's own folder, which a server that runs as another user cannot enter.
+    with tempfile.TemporaryDirectory(prefix="claimdesk-") as folder:
+        try:
+            server = kind(Path(folder))
+        except MissingProgram as missing:
+            if os.environ.get("CI") == "true":
+                pytest.fail(str(missing), pytrace=False)
+            pytest.skip(str(missing))
+        with server:
+            yield server
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with started(Postgres) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    with started(Redis) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def search_server():
+    with started(OpenSearch) as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """The URL of a new, empty database."""
+    return postgres_server.new_database()
