@@ -1,13 +1,17 @@
 """Every setting, read from CLAIMDESK_* environment variables."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from claimdesk.domain import ClaimdeskError
+
+
+def _comma_separated(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 class Settings(BaseSettings):
@@ -26,10 +30,15 @@ class Settings(BaseSettings):
     search_ca: Path | None = None
     search_prefix: str = Field(default="claimdesk", pattern=r"^[a-z0-9][a-z0-9_-]*$")
 
+    # Hosts on a private network that may be fetched from, as "host" or "host:port".
+    internal_hosts: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_comma_separated)] = ()
+    # An email or web address for the User-Agent header; Wikimedia's policy asks for one.
+    contact: str | None = Field(default=None, pattern=r"^[!-~][ -~]*$")
+
     models_dir: Path | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
 
-    batch_size: int = Field(default=16, ge=1)
+    batch_size: int = Field(default=32, ge=1)
     lease_seconds: float = Field(default=30, gt=0)
 
     @property
