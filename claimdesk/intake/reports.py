@@ -8,12 +8,14 @@ from typing import Any
 
 from claimdesk.domain import InputError, Report, RowError
 from claimdesk.intake import limits
+from claimdesk.intake.dates import certain_date
 from claimdesk.intake.delimited import delimited_records, named_layout
 from claimdesk.intake.documents import document_fields
 from claimdesk.intake.files import File, Format
 from claimdesk.intake.json_files import json_items
 from claimdesk.intake.reading import read_rows
 from claimdesk.intake.records import ReadOptions, Record, Schema
+from claimdesk.intake.sources import Source
 from claimdesk.intake.syndication import Entry, feed_entries
 from claimdesk.intake.values import identifier, short_text, text_of
 from claimdesk.intake.workbooks import workbook_records
@@ -41,6 +43,15 @@ def read_reports(path: Path, options: ReadOptions | None = None) -> Iterator[Rep
         file, lambda: _records(file, schema, options), schema, options.date_order, _report
     )
     return (report for _, report in rows)
+
+
+def read_page(page: Source) -> Report:
+    """Read a page that a feed or a search links to. It is one report, whatever it holds."""
+    file = File(page.path, page.name)
+    if file.format not in (Format.HTML, Format.PDF, Format.MARKDOWN, Format.TEXT):
+        raise InputError(f"{page.url} is not a web page or a document.")
+    known, rest = REPORTS.split(document_fields(file, page.url) | {"id": stable_id(page.url)})
+    return _report(known, rest, certain_date(known.get("date")))
 
 
 def stable_id(*parts: str | None) -> str:
