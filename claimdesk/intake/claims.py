@@ -12,6 +12,7 @@ from claimdesk.intake import limits
 from claimdesk.intake.delimited import delimited_records, named_layout
 from claimdesk.intake.fact_checks import checked_claims, is_fact_check_markup, json_ld_blocks
 from claimdesk.intake.files import File, Format
+from claimdesk.intake.headers import is_filler
 from claimdesk.intake.json_files import Item, json_items
 from claimdesk.intake.reading import read_rows
 from claimdesk.intake.records import ReadOptions, Record, Schema
@@ -81,7 +82,7 @@ def _records(file: File, schema: Schema, options: ReadOptions) -> Iterator[Recor
             yield from delimited_records(file, schema)
         case _:
             for row, line in enumerate(file.lines(), 1):
-                if line.strip():
+                if not is_filler(line):
                     yield Record(row, {"claim": line})
 
 

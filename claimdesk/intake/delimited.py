@@ -38,27 +38,39 @@ def named_layout(file: File, schema: Schema) -> tuple[str, Header] | None:
     layouts = []
     for separator, rows in _samples(file):
         if header := named_header(rows, schema):
-            layouts.append((separator if len(header.columns) > 1 else ONE_COLUMN, header))
+            if len(header.columns) == 1:
+                layouts.append((ONE_COLUMN, header))
+            else:
+                layouts.append((separator, _without_unnamed_end(header)))
     return max(
         layouts,
-        key=lambda layout: (len(schema.locate(layout[1].columns)), len(layout[1].columns)),
+        key=lambda layout: (len(schema.locate(layout[1].columns)), layout[0] != ONE_COLUMN),
         default=None,
     )
+
+
+def _without_unnamed_end(header: Header) -> Header:
+    """Under the header `claim,` the rest of a sentence must not pass for another column."""
+    columns = list(header.columns)
+    while columns[-1] == f"column {len(columns)}":
+        columns.pop()
+    return Header(header.row, columns)
 
 
 def _unnamed_layout(file: File, schema: Schema) -> tuple[str, Header]:
     samples = dict(_samples(file))
     for separator, rows in samples.items():
-        if separator != ONE_COLUMN and _has_columns(rows, separator):
+        if separator != ONE_COLUMN and _has_columns(file, separator):
             return separator, unnamed_header(rows, schema)
     return ONE_COLUMN, unnamed_header(samples[ONE_COLUMN], schema)
 
 
-def _has_columns(rows: list[Row], separator: str) -> bool:
+def _has_columns(file: File, separator: str) -> bool:
     """Tell a separator from punctuation, which comes before a space or inside a number."""
-    rows = [row for row in rows if filled(row.cells)]
-    bare = re.compile(r"(?<!\d)\0(?! )|\0(?![ \d])" if separator in ",;" else r"\0")
-    return 2 * sum(bool(bare.search("\0".join(row.cells))) for row in rows) > len(rows)
+    lines = filled(re.sub(r'"[^"]*"', "x", line) for line in islice(file.lines(), ROWS_SEARCHED))
+    mark = re.escape(separator)
+    bare = re.compile(rf"(?<!\d){mark}(?! )|{mark}(?![ \d])" if separator in ",;" else mark)
+    return 2 * sum(bool(bare.search(line)) for line in lines) > len(lines)
 
 
 def _samples(file: File) -> Iterator[tuple[str, list[Row]]]:

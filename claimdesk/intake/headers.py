@@ -25,23 +25,28 @@ def filled(cells: Iterable[Any]) -> list[str]:
     return [text for cell in cells if (text := str(cell).strip())]
 
 
+def is_filler(text: str) -> bool:
+    """Blank lines, rules and leftover separators hold nothing to import."""
+    return not text.strip(" \t\r\n\xa0\ufeff\x1a,;|-=`")
+
+
 def named_header(rows: Sequence[Row], schema: Schema) -> Header | None:
     """Return the row that names the text column, if one does."""
-    best, best_score = None, (0, 0)
-    widest_above = 0
+    best, best_score = None, (0, False)
+    widest_above = sentences_above = 0
     for row in rows:
         names = filled(row.cells)
         known = schema.locate(names)
-        # Under a full row, a lone cell that says "text" is data.
-        is_plausible = len(known) > 1 or widest_above < max(len(names), 2) or len(names) == 1
-        if "text" in known and is_plausible:
-            if len(names) > 1:
-                return _header(row)
-            # "Claims" alone may be the title above the real header.
-            if (score := (len(known), len(names))) > best_score:
-                best, best_score = _header(row), score
+        is_sentence = bool(names) and names[-1].endswith((".", "!"))
+        # Among data, a cell that says "text" is data too.
+        below_data = widest_above >= len(names) if len(names) > 1 else sentences_above > 1
+        # "Claims" alone may be a title above the real header.
+        score = (len(known), len(names) > 1)
+        if "text" in known and (len(known) > 1 or not (is_sentence or below_data)):
+            best, best_score = (row, score) if score > best_score else (best, best_score)
         widest_above = max(widest_above, len(names)) if names else 0
-    return best
+        sentences_above += is_sentence
+    return _header(best) if best else None
 
 
 def unnamed_header(rows: Sequence[Row], schema: Schema) -> Header:
@@ -83,7 +88,7 @@ def table_records(
                 yield row
             continue
         cells = filled(row.cells)
-        if row.number <= header.row or not cells:
+        if row.number <= header.row or all(map(is_filler, cells)):
             continue
         if (size := sum(map(len, cells))) > schema.max_row_characters:
             yield RowError(
@@ -93,8 +98,8 @@ def table_records(
         elif filled(row.cells[len(header.columns) :]):
             yield RowError(
                 row.number,
-                f"The row has {len(row.cells)} cells but the table has {len(header.columns)} "
-                "columns. Put quotes around any cell that holds the separator.",
+                "The row has more cells than the header has names. Put quotes around any "
+                "cell that holds the separator, or name the extra column.",
             )
         elif not _repeats(header, row):
             pairs = zip(header.columns, row.cells, strict=False)

@@ -47,7 +47,7 @@ def read_rows(
         except DateOrderNeeded:
             raise
         except InputError as error:
-            value = RowError(record.row, str(error))
+            value = RowError(record.row, f"{record.place}{error}")
         yield record.row, value
 
 

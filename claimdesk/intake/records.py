@@ -43,6 +43,8 @@ class Record(NamedTuple):
     fields: dict[str, Any]
     # Published markup is not the user's to correct, so an unreadable date does not refuse it.
     from_publisher: bool = False
+    # Goes before an error's message where the row number alone would not find the row.
+    place: str = ""
 
 
 @lru_cache(maxsize=1024)

@@ -37,14 +37,16 @@ def workbook_records(file: File, schema: Schema) -> Iterator[Record | RowError]:
         unnamed = None
         found = False
         for name in names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             top = list(islice((row for row in _rows(sheet) if filled(row.cells)), ROWS_SEARCHED))
             if header := named_header(top, schema):
                 found = True
+                place = f'Sheet "{name}": ' if len(names) > 1 else ""
                 for record in table_records(_rows(sheet), header, schema):
-                    if isinstance(record, RowError) and len(names) > 1:
-                        record = RowError(record.row, f'Sheet "{name}": {record.message}')
-                    yield record
+                    if isinstance(record, RowError):
+                        yield RowError(record.row, place + record.message)
+                    else:
+                        yield record._replace(place=place)
             elif top and not unnamed:
                 unnamed = sheet, top
         if unnamed and not found:
