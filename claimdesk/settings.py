@@ -35,6 +35,9 @@ class Settings(BaseSettings):
     # An email or web address for the User-Agent header; Wikimedia's policy asks for one.
     contact: str | None = Field(default=None, pattern=r"^[!-~][ -~]*$")
 
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
+    trusted_proxies: int = Field(default=0, ge=0)
+
     models_dir: Path | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
 
