@@ -1,0 +1,34 @@
+"""Storing what the models found, and all that follows from a new verdict."""
+
+from collections.abc import Sequence
+
+from claimdesk.domain import Case, Finding
+from claimdesk.services.desk import Desk
+from claimdesk.storage import runs
+from claimdesk.storage.jobs import Lease
+
+HOW_TO_ADD_REPORTS = (
+    "No stored report bears on this claim. "
+    "Add reports on the Reports page, or with `claimdesk reports add FILE`."
+)
+
+
+def store_findings(
+    desk: Desk, lease: Lease, cases: Sequence[Case], findings: Sequence[Finding], model: str
+) -> None:
+    notices = [
+        " ".join(filter(None, [row.notice, _advice(finding)])) or None
+        for row, finding in zip(lease.rows, findings, strict=True)
+    ]
+    with desk.database.write() as connection:
+        runs.store_drafts(connection, lease, cases, findings, notices, model)
+
+
+def finish(desk: Desk, lease: Lease, rationales: Sequence[str], seconds: float) -> list[int]:
+    """Complete the claims that the lease still holds, and return their keys."""
+    with desk.database.write() as connection:
+        return runs.finish_drafts(connection, lease, rationales, seconds)
+
+
+def _advice(finding: Finding) -> str | None:
+    return None if finding.evidence or finding.reason else HOW_TO_ADD_REPORTS

@@ -1,0 +1,115 @@
+"""Both stages in one process, for an installation with no broker."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from filelock import FileLock, Timeout
+
+from claimdesk.domain import Unavailable
+from claimdesk.services.desk import Desk
+from claimdesk.storage import jobs, workers
+from claimdesk.worker.chores import CHORES, Chore
+from claimdesk.worker.model_stage import ModelStage, VerifierLoader
+from claimdesk.worker.retrieval_stage import RetrievalStage
+from claimdesk.worker.stage import OUTAGE_PAUSE_SECONDS
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.05
+WATCH_SECONDS = 0.2
+LOADING_MODELS = "The models are loading. The first start downloads them, which takes minutes."
+
+
+def work_for_ever(desk: Desk, load: VerifierLoader | None = None) -> None:
+    """The worker behind `serve`."""
+    with _worker_lock(desk):
+        _take_over(desk)
+        for chore in CHORES:
+            _in_background(_repeat, desk, chore)
+        # Retrieval has a thread, so that a claim from the form is ready for the next model step.
+        _in_background(_keep_retrieving, desk)
+        models = ModelStage(desk, load)
+        _load_until_ready(models)
+        while True:
+            if not models.work_batch():
+                time.sleep(OUTAGE_PAUSE_SECONDS if models.problem else POLL_SECONDS)
+
+
+def work_until(
+    desk: Desk,
+    finished: Callable[[], bool],
+    on_problem: Callable[[str], None],
+    load: VerifierLoader | None = None,
+) -> None:
+    """Wait for the workers. In embedded mode with no server running, be the worker."""
+    stages = (RetrievalStage(desk), ModelStage(desk, load, paced=False))
+    told: set[str] = set()
+    working = False
+    with ExitStack() as held:
+        while not finished():
+            working = working or (desk.settings.embedded and _try_take_over(desk, held))
+            if working and sum(stage.work_batch() for stage in stages):
+                continue
+            with desk.database.read() as connection:
+                problems = workers.problems(connection)
+            if working and problems:
+                raise Unavailable(f"{problems[0]} The claims stay queued.")
+            for problem in set(problems) - told:
+                told.add(problem)
+                on_problem(problem)
+            time.sleep(WATCH_SECONDS)
+
+
+def _worker_lock(desk: Desk) -> FileLock:
+    return FileLock(desk.settings.home / "worker.lock")
+
+
+def _try_take_over(desk: Desk, held: ExitStack) -> bool:
+    try:
+        held.enter_context(_worker_lock(desk).acquire(blocking=False))
+    except Timeout:
+        return False
+    _take_over(desk)
+    return True
+
+
+def _take_over(desk: Desk) -> None:
+    # The lock's holder is the only worker, so whatever is leased was left by a dead one.
+    with desk.database.write() as connection:
+        jobs.expire_leases(connection)
+        workers.forget_all(connection)
+
+
+def _load_until_ready(models: ModelStage) -> None:
+    models.check_in(LOADING_MODELS)
+    while True:
+        try:
+            return models.prepare()
+        except Unavailable as error:
+            models.check_in(str(error))
+            time.sleep(10 * OUTAGE_PAUSE_SECONDS)
+
+
+def _keep_retrieving(desk: Desk) -> None:
+    retrieval = RetrievalStage(desk)
+    while True:
+        if not retrieval.work_batch():
+            time.sleep(OUTAGE_PAUSE_SECONDS if retrieval.problem else POLL_SECONDS)
+
+
+def _repeat(desk: Desk, chore: Chore) -> None:
+    while True:
+        try:
+            chore.run(desk)
+        except Unavailable as error:
+            log.warning(str(error))
+        except Exception:
+            log.exception("The chore %s failed", chore.run.__name__)
+        time.sleep(chore.every_seconds)
+
+
+def _in_background(target: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=target, args=arguments, daemon=True).start()

@@ -1,0 +1,18 @@
+"""The first stage: find each claim's candidate reports. It never loads torch."""
+
+import time
+
+from claimdesk.services.candidates import find_candidates
+from claimdesk.storage import jobs
+from claimdesk.worker.stage import StageWorker
+
+
+class RetrievalStage(StageWorker):
+    stage = jobs.Stage.RETRIEVAL
+
+    def process(self, lease: jobs.Lease) -> None:
+        started = time.perf_counter()
+        found = find_candidates(self.desk, lease.rows)
+        with self.desk.database.write() as connection:
+            jobs.hand_to_models(connection, lease, found, time.perf_counter() - started)
+        self.desk.wake(jobs.Stage.MODELS)
