@@ -1,0 +1,3 @@
+from claimdesk.cli.main import main
+
+main(prog_name="claimdesk")

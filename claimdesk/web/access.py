@@ -1,0 +1,42 @@
+"""Who may reach a view. A view that does not say is for admins only."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from flask import abort, current_app, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from claimdesk.domain import Role
+from claimdesk.web.context import current_user, has_role
+
+View = TypeVar("View", bound=Callable[..., object])
+
+
+def requires(role: Role | None) -> Callable[[View], View]:
+    def mark(view: View) -> View:
+        view.__dict__["required_role"] = role
+        return view
+
+    return mark
+
+
+# For views that anyone may reach, or that decide for themselves.
+open_to_all = requires(None)
+
+
+def required_role(endpoint: str) -> Role | None:
+    if endpoint == "static":
+        return None
+    return getattr(current_app.view_functions[endpoint], "required_role", Role.ADMIN)
+
+
+def enforce() -> ResponseReturnValue | None:
+    role = required_role(request.endpoint) if request.endpoint else None
+    return None if role is None or has_role(role) else turn_away()
+
+
+def turn_away() -> ResponseReturnValue:
+    if current_user() is not None:
+        abort(403, "Your role does not allow this.")
+    wanted = request.full_path.rstrip("?") if request.method == "GET" else None
+    return redirect(url_for("signin.form", next=wanted))

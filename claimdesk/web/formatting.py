@@ -1,0 +1,55 @@
+"""Template filters."""
+
+import datetime as dt
+import re
+
+from markupsafe import Markup, escape
+
+from claimdesk.services.documents import host_of
+
+# A bracketed number inside quotation marks belongs to the quoted report.
+_QUOTE_OR_CITATION = re.compile(r"“[^”]*”|\[(\d{1,2})\]")
+
+
+def label(value: str | None) -> str:
+    return (value or "").replace("_", " ").capitalize()
+
+
+def percent(share: float) -> str:
+    """Never 100%, since no model is certain."""
+    return f"{min(share, 0.99):.0%}"
+
+
+def day(value: dt.date) -> str:
+    return f"{value.day} {value:%b %Y}"
+
+
+def moment(value: dt.datetime) -> str:
+    return f"{day(value)}, {value:%H:%M} UTC"
+
+
+def web_url(url: str | None) -> str | None:
+    """The URL if it is safe to link to. Others, such as javascript:, stay text."""
+    return url if url and re.match(r"https?://", url, re.IGNORECASE) else None
+
+
+def cited(rationale: str, span_count: int) -> Markup:
+    """The rationale, with each [n] a link to its span."""
+
+    def link(match: re.Match[str]) -> str:
+        if match[1] is None or not 1 <= int(match[1]) <= span_count:
+            return match[0]
+        return f'<a class="citation" href="#span-{int(match[1])}">{match[0]}</a>'
+
+    return Markup(_QUOTE_OR_CITATION.sub(link, str(escape(rationale))))
+
+
+def verbatim(text: str) -> Markup:
+    """Escape text, keeping each carriage return, which an HTML parser would drop."""
+    return Markup(str(escape(text)).replace("\r", "&#13;"))
+
+
+FILTERS = {
+    function.__name__: function
+    for function in (label, percent, day, moment, web_url, cited, verbatim, host_of)
+}
