@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from more_itertools import chunked
 
 from claimdesk.services.desk import Desk
+from claimdesk.services.review_records import review_records
 from claimdesk.storage import claims, runs
 from claimdesk.storage.tables import core
 
@@ -32,8 +33,10 @@ def results_of(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> list[R
     run_keys = [claim.run_key for claim in rows if claim.run_key is not None]
     runs_by_key = runs.by_key(connection, run_keys)
     spans = runs.spans_of(connection, run_keys)
+    reviews = review_records(connection, [claim.key for claim in rows])
     return [
         _result(claim, runs_by_key.get(claim.run_key), spans.get(claim.run_key, []))
+        | {"review": reviews.get(claim.key)}
         for claim in rows
     ]
 

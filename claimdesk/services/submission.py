@@ -10,7 +10,7 @@ from more_itertools import chunked
 
 from claimdesk.domain import Claim, InputError, clean_claim_text
 from claimdesk.services.desk import Desk
-from claimdesk.storage import claims, jobs
+from claimdesk.storage import arrivals, claims, jobs
 
 CLAIMS_PER_TRANSACTION = 1_000
 
@@ -27,12 +27,12 @@ def new_claim_id() -> str:
     return f"c-{secrets.token_hex(12)}"
 
 
-def submit(desk: Desk, claim: Claim, *, submitter_key: int | None = None) -> str:
+def submit(desk: Desk, claim: Claim, **columns: Any) -> str:
     """Queue one claim ahead of all bulk work, and return its id."""
     claim_id = claim.id or new_claim_id()
     claim = replace(claim, id=claim_id, text=clean_claim_text(claim.text))
     with desk.database.write() as connection:
-        acceptance = accept(connection, [claim], urgent=True, submitter_key=submitter_key)
+        acceptance = accept(connection, [claim], urgent=True, **columns)
     if acceptance.refusals:
         raise InputError(acceptance.refusals[0])
     desk.wake()
@@ -50,6 +50,7 @@ def accept(
     """Store and queue claims that have ids. The caller commits, and then wakes the workers."""
     keys = claims.insert_new(connection, new, **columns)
     jobs.enqueue(connection, keys, urgent=urgent, turn=turn)
+    arrivals.admit(connection, keys)
     if len(keys) == len(new):
         return Acceptance(keys, {})
     stored = claims.by_id(connection, [str(claim.id) for claim in new])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from claimdesk.domain import Case, Finding
 from claimdesk.services.desk import Desk
-from claimdesk.storage import runs
+from claimdesk.storage import arrivals, runs
 from claimdesk.storage.jobs import Lease
 
 HOW_TO_ADD_REPORTS = (
@@ -27,7 +27,9 @@ def store_findings(
 def finish(desk: Desk, lease: Lease, rationales: Sequence[str], seconds: float) -> list[int]:
     """Complete the claims that the lease still holds, and return their keys."""
     with desk.database.write() as connection:
-        return runs.finish_drafts(connection, lease, rationales, seconds)
+        done = runs.finish_drafts(connection, lease, rationales, seconds)
+        arrivals.note_runs(connection, done)
+        return done
 
 
 def _advice(finding: Finding) -> str | None:

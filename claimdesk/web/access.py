@@ -1,12 +1,14 @@
 """Who may reach a view. A view that does not say is for admins only."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import sqlalchemy as sa
 from flask import abort, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from claimdesk.domain import Role
+from claimdesk.domain import NotFound, Role
+from claimdesk.storage.tables.core import claims
 from claimdesk.web.context import current_user, has_role
 
 View = TypeVar("View", bound=Callable[..., object])
@@ -40,3 +42,19 @@ def turn_away() -> ResponseReturnValue:
         abort(403, "Your role does not allow this.")
     wanted = request.full_path.rstrip("?") if request.method == "GET" else None
     return redirect(url_for("signin.form", next=wanted))
+
+
+def visible_claims() -> sa.ColumnElement[bool]:
+    """The claims that may be listed for the current user."""
+    user = current_user()
+    if user is None:
+        return sa.false()
+    return sa.true() if has_role(Role.MODERATOR) else claims.c.submitter_key == user.key
+
+
+def find_visible(connection: sa.Connection, claim_id: str) -> sa.Row[Any]:
+    """A hidden claim looks the same as one that does not exist."""
+    query = claims.select().where(claims.c.id == claim_id, visible_claims() | claims.c.by_visitor)
+    if claim := connection.execute(query).first():
+        return claim
+    raise NotFound("There is no such claim.")

@@ -10,7 +10,7 @@ from werkzeug.routing import BaseConverter
 
 from claimdesk.services.desk import Desk
 from claimdesk.services.signin import signing_key
-from claimdesk.web import access, errors, formatting
+from claimdesk.web import access, errors, formatting, limits
 from claimdesk.web.context import current_user, has_role
 from claimdesk.web.views import BLUEPRINTS
 
@@ -60,6 +60,7 @@ def create_app(desk: Desk) -> Flask:
     app.jinja_env.globals.update(current_user=current_user, has_role=has_role)
     app.before_request(access.enforce)
     CSRFProtect(app)
+    limits.register(app, settings)
     app.after_request(_add_headers)
     errors.register(app)
     for blueprint in BLUEPRINTS:

@@ -1,6 +1,6 @@
 """The schema, one file a subject. Importing this package registers every table."""
 
-from claimdesk.storage.tables import core, people
+from claimdesk.storage.tables import core, people, review
 from claimdesk.storage.tables.base import metadata
 
-__all__ = ["core", "metadata", "people"]
+__all__ = ["core", "metadata", "people", "review"]

@@ -41,6 +41,8 @@ claims = sa.Table(
     sa.Column("attached_ids", Json),
     sa.Column("metadata", Json),
     sa.Column("submitter_key", Key, sa.ForeignKey("users.key")),
+    # Sent by a visitor, under an id that we made unguessable: anyone with its link may read it.
+    sa.Column("by_visitor", sa.Boolean, nullable=False, default=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("error", sa.Text),
     # The latest finished run, with copies of the two values that lists filter on.

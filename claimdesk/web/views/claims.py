@@ -1,18 +1,14 @@
 """The form, each claim's result, and the list of past claims."""
 
-from typing import Any
-
-import sqlalchemy as sa
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from claimdesk.domain import MAX_CLAIM_CHARACTERS, Claim, InputError, NotFound, Role, Status
+from claimdesk.domain import MAX_CLAIM_CHARACTERS, Claim, InputError, Role, Status
 from claimdesk.services import demo, submission
 from claimdesk.services.passages import CONTEXT_CHARACTERS, WHOLE_REPORT, passage
 from claimdesk.storage import claims, reports, runs, workers
-from claimdesk.storage.tables import core
-from claimdesk.web.access import requires
-from claimdesk.web.context import current_desk, current_user, has_role
+from claimdesk.web.access import find_visible, requires, visible_claims
+from claimdesk.web.context import current_desk, current_user
 
 blueprint = Blueprint("claims", __name__)
 
@@ -90,21 +86,6 @@ def retry(claim_id: str) -> ResponseReturnValue:
         claim = find_visible(connection, claim_id)
     submission.run_again(current_desk(), [claim.key])
     return redirect(url_for("claims.show", claim_id=claim_id), 303)
-
-
-def visible_claims() -> sa.ColumnElement[bool]:
-    user = current_user()
-    if user is None:
-        return sa.false()
-    return sa.true() if has_role(Role.MODERATOR) else core.claims.c.submitter_key == user.key
-
-
-def find_visible(connection: sa.Connection, claim_id: str) -> sa.Row[Any]:
-    """A hidden claim looks the same as one that does not exist."""
-    query = core.claims.select().where(core.claims.c.id == claim_id, visible_claims())
-    if claim := connection.execute(query).first():
-        return claim
-    raise NotFound("There is no such claim.")
 
 
 def row_key(text: str) -> int:
