@@ -71,6 +71,7 @@ def upgrade() -> None:
         sa.Column("attached_ids", sa.JSON(), nullable=True),
         sa.Column("metadata", sa.JSON(), nullable=True),
         sa.Column("submitter_key", KEY, nullable=True),
+        sa.Column("by_visitor", sa.Boolean(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("run_key", KEY, nullable=True),
@@ -85,6 +86,44 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_claims_status_key"), "claims", ["status", "key"])
     op.create_index(op.f("ix_claims_submitter_key_key"), "claims", ["submitter_key", "key"])
+    op.create_table(
+        "decisions",
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("user_key", KEY, nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("rating", sa.Text(), nullable=False),
+        sa.Column("explanation", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("run_key", KEY, nullable=True),
+        sa.Column("suggested", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Float(), nullable=True),
+        sa.Column("in_bulk", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["claim_key"], ["claims.key"], name=op.f("fk_decisions_claim_key")),
+        sa.ForeignKeyConstraint(["user_key"], ["users.key"], name=op.f("fk_decisions_user_key")),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_decisions")),
+    )
+    op.create_table(
+        "history",
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("claim_key", KEY, nullable=True),
+        sa.Column("user_key", KEY, nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["claim_key"], ["claims.key"], name=op.f("fk_history_claim_key")),
+        sa.ForeignKeyConstraint(["user_key"], ["users.key"], name=op.f("fk_history_user_key")),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_history")),
+    )
+    op.create_index(op.f("ix_history_claim_key_key"), "history", ["claim_key", "key"])
+    op.create_index(
+        op.f("ix_history_user_key_action_created_at"),
+        "history",
+        ["user_key", "action", "created_at"],
+    )
     op.create_table(
         "jobs",
         sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
@@ -108,6 +147,80 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_jobs_turn"), "jobs", ["turn"])
     op.create_table(
+        "kept_spans",
+        sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("span", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["claim_key"], ["claims.key"], name=op.f("fk_kept_spans_claim_key")
+        ),
+        sa.PrimaryKeyConstraint("claim_key", "number", name=op.f("pk_kept_spans")),
+    )
+    op.create_table(
+        "locks",
+        sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("user_key", KEY, nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["claim_key"], ["claims.key"], name=op.f("fk_locks_claim_key")),
+        sa.ForeignKeyConstraint(["user_key"], ["users.key"], name=op.f("fk_locks_user_key")),
+        sa.PrimaryKeyConstraint("claim_key", name=op.f("pk_locks")),
+    )
+    op.create_table(
+        "reviews",
+        sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("returned", sa.Boolean(), nullable=False),
+        sa.Column("pending", sa.Boolean(), nullable=False),
+        sa.Column("rank", sa.Float(), nullable=False),
+        sa.Column("merged_into", KEY, nullable=True),
+        sa.Column("copies", sa.Integer(), nullable=False),
+        sa.Column("assignee_key", KEY, nullable=True),
+        sa.Column("suggested", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Float(), nullable=True),
+        sa.Column("conflicting", sa.Boolean(), nullable=False),
+        sa.Column("run_at", sa.DateTime(), nullable=True),
+        sa.Column("decision_key", KEY, nullable=True),
+        sa.Column("decided", sa.Text(), nullable=True),
+        sa.Column("published_key", KEY, nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("slug", sa.Text(), nullable=True),
+        sa.Column("correction", sa.Text(), nullable=True),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("search_text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assignee_key"], ["users.key"], name=op.f("fk_reviews_assignee_key")
+        ),
+        sa.ForeignKeyConstraint(["claim_key"], ["claims.key"], name=op.f("fk_reviews_claim_key")),
+        sa.PrimaryKeyConstraint("claim_key", name=op.f("pk_reviews")),
+    )
+    op.create_index(
+        "ix_reviews_decision_key",
+        "reviews",
+        ["decision_key"],
+        sqlite_where=sa.text("decision_key IS NOT NULL"),
+        postgresql_where=sa.text("decision_key IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("ix_reviews_fingerprint_claim_key"), "reviews", ["fingerprint", "claim_key"]
+    )
+    op.create_index(
+        "ix_reviews_merged_into",
+        "reviews",
+        ["merged_into"],
+        sqlite_where=sa.text("merged_into IS NOT NULL"),
+        postgresql_where=sa.text("merged_into IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("ix_reviews_pending_rank_claim_key"), "reviews", ["pending", "rank", "claim_key"]
+    )
+    op.create_index(
+        "ix_reviews_slug",
+        "reviews",
+        ["slug"],
+        sqlite_where=sa.text("slug IS NOT NULL"),
+        postgresql_where=sa.text("slug IS NOT NULL"),
+    )
+    op.create_table(
         "runs",
         sa.Column("key", KEY, nullable=False),
         sa.Column("claim_key", KEY, nullable=False),
@@ -125,6 +238,33 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name=op.f("pk_runs")),
     )
     op.create_index(op.f("ix_runs_claim_key"), "runs", ["claim_key"])
+    op.create_table(
+        "tags",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(["claim_key"], ["claims.key"], name=op.f("fk_tags_claim_key")),
+        sa.PrimaryKeyConstraint("name", "claim_key", name=op.f("pk_tags")),
+    )
+    op.create_index(op.f("ix_tags_claim_key"), "tags", ["claim_key"])
+    op.create_table(
+        "publications",
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("user_key", KEY, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("decision_key", KEY, nullable=False),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["claim_key"], ["claims.key"], name=op.f("fk_publications_claim_key")
+        ),
+        sa.ForeignKeyConstraint(
+            ["decision_key"], ["decisions.key"], name=op.f("fk_publications_decision_key")
+        ),
+        sa.ForeignKeyConstraint(["user_key"], ["users.key"], name=op.f("fk_publications_user_key")),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_publications")),
+    )
+    op.create_index(op.f("ix_publications_claim_key_key"), "publications", ["claim_key", "key"])
     op.create_table(
         "spans",
         sa.Column("run_key", KEY, nullable=False),
