@@ -22,6 +22,10 @@ class NotFound(ClaimdeskError):
     """No stored item has the given id."""
 
 
+class Conflict(ClaimdeskError):
+    """The request is sound, but clashes with what is stored or under way."""
+
+
 class Unavailable(ClaimdeskError):
     """A server or a model is out of reach for now. Claims wait; they do not fail."""
 
@@ -51,6 +55,22 @@ class Role(StrEnum):
     SUBMITTER = "submitter"
     MODERATOR = "moderator"
     ADMIN = "admin"
+
+
+class Event(StrEnum):
+    """What a webhook can be told about a claim."""
+
+    READY = "verdict.ready"
+    PUBLISHED = "verdict.published"
+    CORRECTED = "verdict.corrected"
+    WITHDRAWN = "verdict.withdrawn"
+
+
+class ExportFormat(StrEnum):
+    JSON_LINES = "jsonl"
+    CSV = "csv"
+    XLSX = "xlsx"
+    CLAIM_REVIEW = "claimreview"
 
 
 def clean_claim_text(text: str) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from claimdesk.domain import Case, Finding
+from claimdesk.domain import Case, Event, Finding
 from claimdesk.services.desk import Desk
+from claimdesk.services.events import announce
 from claimdesk.storage import arrivals, runs
 from claimdesk.storage.jobs import Lease
 
@@ -29,6 +30,7 @@ def finish(desk: Desk, lease: Lease, rationales: Sequence[str], seconds: float) 
     with desk.database.write() as connection:
         done = runs.finish_drafts(connection, lease, rationales, seconds)
         arrivals.note_runs(connection, done)
+        announce(connection, Event.READY, done)
         return done
 
 
