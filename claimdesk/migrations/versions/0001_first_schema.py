@@ -51,6 +51,24 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_users_name")),
     )
     op.create_table(
+        "webhooks",
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("events", sa.JSON(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("due_at", sa.Float(), nullable=False),
+        sa.Column("failures_in_a_row", sa.Integer(), nullable=False),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.Column("last_error_at", sa.DateTime(), nullable=True),
+        sa.Column("last_success_at", sa.DateTime(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_webhooks")),
+        sa.UniqueConstraint("id", name=op.f("uq_webhooks_id")),
+    )
+    op.create_table(
         "workers",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
@@ -58,6 +76,21 @@ def upgrade() -> None:
         sa.Column("problem", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("name", "stage", name=op.f("pk_workers")),
     )
+    op.create_table(
+        "api_tokens",
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user_key", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("used_at", sa.DateTime(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_key"], ["users.key"], name=op.f("fk_api_tokens_user_key")),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_api_tokens")),
+        sa.UniqueConstraint("digest", name=op.f("uq_api_tokens_digest")),
+        sa.UniqueConstraint("id", name=op.f("uq_api_tokens_id")),
+    )
+    op.create_index(op.f("ix_api_tokens_user_key"), "api_tokens", ["user_key"])
     op.create_table(
         "claims",
         sa.Column("key", KEY, nullable=False),
@@ -86,6 +119,42 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_claims_status_key"), "claims", ["status", "key"])
     op.create_index(op.f("ix_claims_submitter_key_key"), "claims", ["submitter_key", "key"])
+    op.create_table(
+        "idempotency_keys",
+        sa.Column("user_key", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("request_digest", sa.Text(), nullable=False),
+        sa.Column("seed", sa.Text(), nullable=False),
+        sa.Column("busy_until", sa.Float(), nullable=False),
+        sa.Column("reply", sa.JSON(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_key"], ["users.key"], name=op.f("fk_idempotency_keys_user_key")
+        ),
+        sa.PrimaryKeyConstraint("user_key", "name", name=op.f("pk_idempotency_keys")),
+    )
+    op.create_index(op.f("ix_idempotency_keys_created_at"), "idempotency_keys", ["created_at"])
+    op.create_table(
+        "webhook_messages",
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("webhook_key", KEY, nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.Float(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["webhook_key"],
+            ["webhooks.key"],
+            name=op.f("fk_webhook_messages_webhook_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_webhook_messages")),
+    )
+    op.create_index(
+        op.f("ix_webhook_messages_webhook_key_attempts_key"),
+        "webhook_messages",
+        ["webhook_key", "attempts", "key"],
+    )
     op.create_table(
         "decisions",
         sa.Column("key", KEY, nullable=False),
