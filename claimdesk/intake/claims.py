@@ -56,7 +56,7 @@ def numbered_claims(
     file = File(path, options.name)
     schema = CLAIMS.choosing(options.column)
     return read_rows(
-        file, lambda: _records(file, schema, options), schema, options.date_order, _claim
+        file, lambda: _records(file, schema, options), schema, options.date_order, claim_from
     )
 
 
@@ -104,7 +104,7 @@ def _from_json(items: Iterable[Item | RowError], schema: Schema) -> Iterator[Rec
             yield RowError(row, 'Expected an object such as {"claim": "..."}.')
 
 
-def _claim(known: dict[str, Any], rest: dict[str, Any], date: dt.date | None) -> Claim:
+def claim_from(known: dict[str, Any], rest: dict[str, Any], date: dt.date | None) -> Claim:
     if date is None and known.get("date"):
         rest["date_as_written"] = known["date"]
     metadata = storable(rest)

@@ -10,8 +10,8 @@ from claimdesk.domain import InputError, Report
 from claimdesk.intake.dates import certain_date
 from claimdesk.intake.fetch import FetchError, GuardedSession, body, get, retry_after
 from claimdesk.intake.limits import MAX_MARKUP_BYTES, MAX_REPORT_CHARACTERS
-from claimdesk.intake.reports import read_page, stable_id
-from claimdesk.intake.sources import download
+from claimdesk.intake.linked_pages import fetch_page
+from claimdesk.intake.reports import stable_id
 from claimdesk.intake.urls import is_url, without_password
 from claimdesk.intake.values import storable_text
 
@@ -61,7 +61,7 @@ class Wikipedia:
             if "fullurl" in page and "title" in page
         ]
 
-    def read(self, hit: Hit) -> Report:
+    def read(self, hit: Hit) -> Report | None:
         # The API gives the whole text of only one article for each request.
         pages = self._pages(
             titles=hit.title,
@@ -74,7 +74,7 @@ class Wikipedia:
         article = HEADING.sub("", BACK_MATTER.split(page.get("extract", ""))[0])
         text = storable_text(re.sub(r"\s*\n\s*", "\n\n", article[:MAX_REPORT_CHARACTERS]).strip())
         if not text:
-            raise InputError(f"{hit.url} holds no text.")
+            return None
         # The text is as old as its last edit, not as old as the article.
         edited = certain_date((page.get("revisions") or [{}])[0].get("timestamp"))
         return Report(hit.id, text, hit.title, hit.url, edited)
@@ -120,10 +120,13 @@ class Searxng:
             if is_url(url := str(result.get("url")))
         ][:limit]
 
-    def read(self, hit: Hit) -> Report:
+    def read(self, hit: Hit) -> Report | None:
         """Fetch the page itself, since a snippet can stop just before the word "false"."""
-        with download(self.web, hit.url, limit=MAX_MARKUP_BYTES, seconds=REQUEST_SECONDS) as page:
-            report = read_page(page)
+        try:
+            report = fetch_page(self.web, hit.url, REQUEST_SECONDS)
+        except InputError:
+            # One site's paywall is no fault of the instance.
+            return None
         return replace(report, id=hit.id, published=report.published or certain_date(hit.published))
 
 

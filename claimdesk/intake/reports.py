@@ -40,9 +40,16 @@ def read_reports(path: Path, options: ReadOptions | None = None) -> Iterator[Rep
     file = File(path, options.name)
     schema = REPORTS.choosing(options.column)
     rows = read_rows(
-        file, lambda: _records(file, schema, options), schema, options.date_order, _report
+        file, lambda: _records(file, schema, options), schema, options.date_order, report_from
     )
-    return (report for _, report in rows)
+    contents: dict[str, int] = {}
+    for row, report in rows:
+        if isinstance(report, Report) and contents.setdefault(report.id, hash(report.text)) != hash(
+            report.text
+        ):
+            yield RowError(row, f"An earlier row has the id {report.id!r} and another text.")
+        else:
+            yield report
 
 
 def read_page(page: Source) -> Report:
@@ -51,7 +58,7 @@ def read_page(page: Source) -> Report:
     if file.format not in (Format.HTML, Format.PDF, Format.MARKDOWN, Format.TEXT):
         raise InputError(f"{page.url} is not a web page or a document.")
     known, rest = REPORTS.split(document_fields(file, page.url) | {"id": stable_id(page.url)})
-    return _report(known, rest, certain_date(known.get("date")))
+    return report_from(known, rest, certain_date(known.get("date")))
 
 
 def stable_id(*parts: str | None) -> str:
@@ -97,7 +104,7 @@ def _about(entry: Entry) -> dict[str, Any]:
     return {"title": entry.title, "url": entry.url, "published": entry.published}
 
 
-def _report(known: dict[str, Any], rest: dict[str, Any], date: dt.date | None) -> Report:
+def report_from(known: dict[str, Any], rest: dict[str, Any], date: dt.date | None) -> Report:
     text = text_of(known["text"], "text")
     if not text.strip():
         raise InputError("The report's text is empty.")

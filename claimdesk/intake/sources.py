@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from claimdesk.domain import InputError
 from claimdesk.intake.files import SUFFIXES, suffix_of, too_large
 from claimdesk.intake.limits import MAX_FILE_BYTES, MEGABYTE
+from claimdesk.intake.records import DateOrder, ReadOptions
 from claimdesk.intake.urls import is_url, without_password
 from claimdesk.settings import Settings
 
@@ -43,6 +44,10 @@ class Source:
     url: str | None = None
     # Headers that ask the server for the file only if it has changed since.
     conditions: Mapping[str, str] = field(default_factory=dict)
+
+    def options(self, column: str | None = None, date_order: str | None = None) -> ReadOptions:
+        order = DateOrder(date_order) if date_order else None
+        return ReadOptions(self.name, self.url, column, order)
 
 
 @contextmanager

@@ -1,12 +1,15 @@
 """Recognises copies of one story, such as an agency's text under several mastheads."""
 
+import heapq
 import re
 import string
+import zlib
 from collections.abc import Container, Iterable, Mapping
 
 from claimdesk.domain import Report
 
 SHARED_BY_A_COPY = 0.7
+MARKS = 3
 SENTENCE_ENDS = bytes.maketrans(b"!?\n", b"...")
 # With ASCII's punctuation go the UTF-8 bytes of curly quotes, dashes and the no-break space.
 PUNCTUATION = (re.sub(r"[.!?]", "", string.punctuation) + "\r\t‘’“”–—\xa0").encode()
@@ -19,12 +22,15 @@ Fingerprint = Mapping[bytes, bytes]
 
 
 def fingerprint(text: str) -> Fingerprint:
-    """Return a text's sentences, keyed without their case, punctuation and spacing.
-
-    It works on bytes because it runs on every candidate report of every claim.
-    """
+    """Return a text's sentences, keyed without their case, punctuation and spacing."""
     plain = _plain(text)
     return dict(zip(plain.replace(b" ", b"").split(b"."), plain.split(b"."), strict=True))
+
+
+def story_marks(text: str) -> str:
+    """Hashes of the longest sentences. Copies all but always have one of them in common."""
+    longest = heapq.nlargest(MARKS, fingerprint(text), key=len)
+    return " ".join(f"{zlib.crc32(sentence):x}" for sentence in longest if sentence)
 
 
 def is_copy(story: Fingerprint, earlier: Container[bytes]) -> bool:

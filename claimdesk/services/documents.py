@@ -17,7 +17,9 @@ def claim_document(row: sa.Row[Any]) -> Document:
 
 
 def host_of(url: str | None) -> str | None:
+    """The host as DNS spells it. People often leave the scheme out."""
     try:
-        return urlsplit(url or "").hostname
+        host = urlsplit(url if "//" in url[:16] else f"//{url}").hostname if url else None
+        return host and host.rstrip(".").encode("idna").decode()
     except ValueError:
         return None

@@ -1,5 +1,6 @@
 """Choices that an admin makes on the site, stored so that every process sees them."""
 
+import secrets
 from typing import ClassVar, Self
 
 import sqlalchemy as sa
@@ -26,3 +27,10 @@ class Options(BaseModel):
             .values(name=self.row_name, value=value)
             .on_conflict_do_update(index_elements=["name"], set_={"value": value})
         )
+
+
+def stored_secret(connection: sa.Connection, name: str) -> str:
+    """Made once and kept in the database, so that every process has the same one."""
+    insert = upsert(connection, options).values(name=name, value=secrets.token_hex(32))
+    connection.execute(insert.on_conflict_do_nothing())
+    return connection.execute(sa.select(options.c.value).where(options.c.name == name)).scalar_one()

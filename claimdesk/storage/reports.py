@@ -1,25 +1,41 @@
 """Stored reports. The database holds the truth; the search index follows it."""
 
+import datetime as dt
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
 from more_itertools import chunked
 
-from claimdesk.domain import Report
+from claimdesk.domain import NotFound, Report
 from claimdesk.storage.database import upsert
+from claimdesk.storage.tables.base import utc_now
 from claimdesk.storage.tables.core import reports
 
 # Well under each database's limit on parameters.
 IDS_PER_QUERY = 5_000
 
+ORIGIN = tuple(reports.c["id", "url", "published"])
+SUMMARY = (
+    *ORIGIN,
+    *reports.c["key", "title", "sample"],
+    sa.func.substr(reports.c.text, 1, 300).label("text"),
+)
 
-def store(connection: sa.Connection, new: Sequence[Report], *, sample: bool = False) -> None:
+
+def store(
+    connection: sa.Connection,
+    new: Sequence[Report],
+    *,
+    sample: bool = False,
+    story_marks: Mapping[str, str] | None = None,
+) -> None:
     """Add or replace reports, and mark them for indexing."""
-    extra = {"sample": sample, "unindexed": secrets.token_hex(8)}
-    rows = {report.id: asdict(report) | extra for report in new}
+    extra = {"sample": sample, "unindexed": secrets.token_hex(8), "created_at": utc_now()}
+    marks = story_marks or {}
+    rows = {r.id: asdict(r) | extra | {"story_marks": marks.get(r.id)} for r in new}
     if not rows:
         return
     insert = upsert(connection, reports)
@@ -53,6 +69,37 @@ def excerpt(
     return connection.execute(
         sa.select(text, reports.c.sample).where(reports.c.id == report_id)
     ).first()
+
+
+def find(connection: sa.Connection, report_id: str) -> sa.Row[Any]:
+    query = reports.select().where(reports.c.id == report_id)
+    if "\0" not in report_id and (row := connection.execute(query).first()):
+        return row
+    raise NotFound(f"No report has the id {report_id!r}.")
+
+
+def page(connection: sa.Connection, after: int | None, limit: int) -> Sequence[sa.Row[Any]]:
+    query = sa.select(*SUMMARY).order_by(reports.c.key.desc()).limit(limit)
+    return connection.execute(query if after is None else query.where(reports.c.key < after)).all()
+
+
+def delete(connection: sa.Connection, ids: Collection[str]) -> None:
+    for some in chunked(ids, IDS_PER_QUERY):
+        connection.execute(reports.delete().where(reports.c.id.in_(some)))
+
+
+def story_marks(connection: sa.Connection, ids: Collection[str]) -> dict[str, list[str]]:
+    rows = rows_by_id(connection, ids, reports.c.id, reports.c.story_marks)
+    return {report_id: (marks or "").split() for report_id, marks in rows}
+
+
+def written_since(connection: sa.Connection, ids: Collection[str], moment: dt.datetime) -> set[str]:
+    rows = rows_by_id(connection, ids, reports.c.id, reports.c.created_at)
+    return {row.id for row in rows if row.created_at > moment}
+
+
+def count(connection: sa.Connection) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(reports)).scalar_one()
 
 
 def any_stored(connection: sa.Connection) -> bool:

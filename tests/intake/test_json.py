@@ -56,7 +56,8 @@ def test_a_broken_line_is_refused_by_number(claims_in, line, cause):
 
 
 def test_values_that_a_database_would_refuse_are_made_safe(claims_in):
-    line = r'{"id": 7.0, "claim": "Cut \ud83d", "speaker": "A\u0000nn", "k\u0000": [NaN], "reports": [4]}'
+    line = r'{"id": 7.0, "claim": "Cut \ud83d", "speaker": "A\u0000nn", '
+    line += r'"k\u0000": [NaN], "reports": [4]}'
     expected = [Claim("Cut \ufffd", "7", speaker="Ann", reports=("4",), metadata={"k": [None]})]
     assert claims_in("a.jsonl", line) == claims_in("a.json", f"[{line}]") == expected
 

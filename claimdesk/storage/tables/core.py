@@ -9,6 +9,8 @@ reports = sa.Table(
     metadata,
     key_column(),
     sa.Column("id", sa.Text, nullable=False, unique=True),
+    # Hashes of the longest sentences; reports that share one may be copies of one story.
+    sa.Column("story_marks", sa.Text),
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("title", sa.Text),
     sa.Column("url", sa.Text),
@@ -41,6 +43,8 @@ claims = sa.Table(
     sa.Column("attached_ids", Json),
     sa.Column("metadata", Json),
     sa.Column("submitter_key", Key, sa.ForeignKey("users.key")),
+    # The import that first stored the claim.
+    sa.Column("batch_key", Key, sa.ForeignKey("batches.key")),
     # Sent by a visitor, under an id that we made unguessable: anyone with its link may read it.
     sa.Column("by_visitor", sa.Boolean, nullable=False, default=False),
     sa.Column("status", sa.Text, nullable=False),
@@ -51,6 +55,7 @@ claims = sa.Table(
     sa.Column("confidence", sa.Float),
     created_column(),
     sa.Index(None, "submitter_key", "key"),
+    sa.Index(None, "batch_key", "key"),
     sa.Index(None, "status", "key"),
 )
 

@@ -1,0 +1,118 @@
+"""`claimdesk claims import`."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from claimdesk.cli.context import open_desk, tell, wait_until
+from claimdesk.cli.progress import echo_json, progress_bar, reading_options
+from claimdesk.domain import Claim, ClaimdeskError, InputError, RowError
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from claimdesk.intake.records import ReadOptions
+    from claimdesk.services.desk import Desk
+
+
+@click.command("import")
+@click.argument("source")
+@click.option("--wait", is_flag=True, help="Return once every claim is done or failed.")
+@click.option("--dry-run", is_flag=True, help="Print the claims as JSON Lines, and store nothing.")
+@reading_options
+def import_claims(
+    source: str, wait: bool, dry_run: bool, column: str | None, date_order: str | None
+) -> None:
+    """Queue the claims in a file, at a URL or, for -, on standard input.
+
+    The good rows are kept when others are refused, and the command then exits with 1.
+    """
+    from claimdesk.intake.sources import open_source
+    from claimdesk.settings import load_settings
+
+    with open_source(source, load_settings()) as file:
+        options = file.options(column, date_order)
+        problems = _dry_run(file.path, options) if dry_run else _import(file.path, options, wait)
+    if problems:
+        raise ClaimdeskError(" ".join(problems))
+
+
+def _dry_run(path: "Path", options: "ReadOptions") -> list[str]:
+    from claimdesk.services import imports
+
+    def show(row: Claim | RowError) -> None:
+        if isinstance(row, RowError):
+            tell(f"Row {row.row}: {row.message}")
+        else:
+            echo_json(imports.claim_record(row))
+
+    found = imports.survey(path, options, show)
+    if not found.claims + found.refused:
+        raise imports.no_claims(options.name)
+    tell(f"Claims found: {found.claims:,}. Nothing was stored.")
+    return [f"Rows that would be refused: {found.refused:,}."] if found.refused else []
+
+
+def _import(path: "Path", options: "ReadOptions", wait: bool) -> list[str]:
+    from claimdesk.services import imports
+    from claimdesk.services.batches import batch_of
+    from claimdesk.storage.batches import MAX_ERRORS_KEPT, State
+
+    desk = open_desk()
+    found = imports.survey(path, options)
+    if not (total := found.claims + found.refused):
+        raise imports.no_claims(options.name)
+    batch = imports.open_batch(desk, path, options, total)
+    if batch.state == State.READING:
+        with imports.holding(desk, batch.key), progress_bar("Queueing", total) as show:
+            imports.read_into(desk, batch, path, options, on_position=show)
+
+    record = batch_of(desk, batch.id, errors=MAX_ERRORS_KEPT)
+    for error in record["errors"]:
+        tell(f"Row {error['row']}: {error['message']}")
+    # What an earlier run of this command added is not new now.
+    added, known = record["added"] - batch.added, record["known"] + batch.added
+    tell(f"Batch {batch.id}: {added:,} added, {known:,} already stored.")
+    click.echo(batch.id)
+    problems = [f"Rows refused: {record['refused']:,}."] if record["refused"] else []
+    if wait:
+        others = imports.queued_elsewhere(desk, batch.key, path, options) if record["known"] else []
+        record = _wait(desk, record, others)
+        counts = (f"{n:,} {verdict.replace('_', ' ')}" for verdict, n in record["verdicts"].items())
+        if record["added"]:
+            tell(f"Done: {', '.join(counts)}.")
+        if record["failed"]:
+            retry = f"claimdesk batches retry {batch.id}"
+            problems.append(f"Claims that failed: {record['failed']:,}; `{retry}` tries again.")
+    if record["status"] == State.CANCELLED:
+        raise InputError(imports.CANCELLED)
+    return problems
+
+
+def _wait(desk: "Desk", record: dict[str, Any], others: list[int]) -> dict[str, Any]:
+    from claimdesk.services.batches import batch_of
+    from claimdesk.storage import claims
+    from claimdesk.storage.tables import core
+
+    next_count = 0.0
+
+    def finished() -> bool:
+        nonlocal next_count, record
+        started = time.monotonic()
+        if started < next_count:
+            return False
+        record = batch_of(desk, record["id"], errors=0)
+        show(record["done"] + record["failed"])
+        with desk.database.read() as connection:
+            while others and not claims.count_unfinished(
+                connection, core.claims.c.key.in_(others[-500:])
+            ):
+                del others[-500:]
+        # Counting a large batch must not take the time that its claims need.
+        next_count = started + 20 * (time.monotonic() - started)
+        return not (record["unfinished"] or others)
+
+    with progress_bar("Checking", record["added"]) as show:
+        wait_until(desk, finished)
+    return record
