@@ -11,6 +11,26 @@ KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "feeds",
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("every_minutes", sa.Integer(), nullable=False),
+        sa.Column("text_column", sa.Text(), nullable=True),
+        sa.Column("date_order", sa.Text(), nullable=True),
+        sa.Column("conditions", sa.JSON(), nullable=True),
+        sa.Column("seen", sa.JSON(), nullable=True),
+        sa.Column("due_at", sa.Float(), nullable=False),
+        sa.Column("polled_at", sa.DateTime(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_feeds")),
+        sa.UniqueConstraint("id", name=op.f("uq_feeds_id")),
+    )
+    op.create_table(
         "options",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.JSON(), nullable=False),
@@ -20,6 +40,7 @@ def upgrade() -> None:
         "reports",
         sa.Column("key", KEY, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("story_marks", sa.Text(), nullable=True),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("title", sa.Text(), nullable=True),
         sa.Column("url", sa.Text(), nullable=True),
@@ -92,33 +113,37 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_api_tokens_user_key"), "api_tokens", ["user_key"])
     op.create_table(
-        "claims",
+        "batches",
         sa.Column("key", KEY, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("text", sa.Text(), nullable=False),
-        sa.Column("title", sa.Text(), nullable=True),
-        sa.Column("speaker", sa.Text(), nullable=True),
-        sa.Column("date", sa.Date(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
         sa.Column("url", sa.Text(), nullable=True),
-        sa.Column("report_ids", sa.JSON(), nullable=True),
-        sa.Column("attached_ids", sa.JSON(), nullable=True),
-        sa.Column("metadata", sa.JSON(), nullable=True),
+        sa.Column("text_column", sa.Text(), nullable=True),
+        sa.Column("date_order", sa.Text(), nullable=True),
+        sa.Column("digest", sa.Text(), nullable=True),
         sa.Column("submitter_key", KEY, nullable=True),
-        sa.Column("by_visitor", sa.Boolean(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
-        sa.Column("run_key", KEY, nullable=True),
-        sa.Column("verdict", sa.Text(), nullable=True),
-        sa.Column("confidence", sa.Float(), nullable=True),
+        sa.Column("preview", sa.JSON(), nullable=True),
+        sa.Column("in_background", sa.Boolean(), nullable=False),
+        sa.Column("held_until", sa.Float(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=True),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("known", sa.Integer(), nullable=False),
+        sa.Column("replaced", sa.Integer(), nullable=False),
+        sa.Column("refused", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["submitter_key"], ["users.key"], name=op.f("fk_claims_submitter_key")
+            ["submitter_key"], ["users.key"], name=op.f("fk_batches_submitter_key")
         ),
-        sa.PrimaryKeyConstraint("key", name=op.f("pk_claims")),
-        sa.UniqueConstraint("id", name=op.f("uq_claims_id")),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_batches")),
+        sa.UniqueConstraint("id", name=op.f("uq_batches_id")),
     )
-    op.create_index(op.f("ix_claims_status_key"), "claims", ["status", "key"])
-    op.create_index(op.f("ix_claims_submitter_key_key"), "claims", ["submitter_key", "key"])
+    op.create_index(op.f("ix_batches_digest"), "batches", ["digest"])
+    op.create_index(op.f("ix_batches_state"), "batches", ["state"])
     op.create_table(
         "idempotency_keys",
         sa.Column("user_key", KEY, nullable=False),
@@ -154,6 +179,64 @@ def upgrade() -> None:
         op.f("ix_webhook_messages_webhook_key_attempts_key"),
         "webhook_messages",
         ["webhook_key", "attempts", "key"],
+    )
+    op.create_table(
+        "batch_errors",
+        sa.Column("batch_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("row", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_key"],
+            ["batches.key"],
+            name=op.f("fk_batch_errors_batch_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("batch_key", "number", name=op.f("pk_batch_errors")),
+    )
+    op.create_table(
+        "claims",
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=True),
+        sa.Column("speaker", sa.Text(), nullable=True),
+        sa.Column("date", sa.Date(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("report_ids", sa.JSON(), nullable=True),
+        sa.Column("attached_ids", sa.JSON(), nullable=True),
+        sa.Column("metadata", sa.JSON(), nullable=True),
+        sa.Column("submitter_key", KEY, nullable=True),
+        sa.Column("batch_key", KEY, nullable=True),
+        sa.Column("by_visitor", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("run_key", KEY, nullable=True),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Float(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["batch_key"], ["batches.key"], name=op.f("fk_claims_batch_key")),
+        sa.ForeignKeyConstraint(
+            ["submitter_key"], ["users.key"], name=op.f("fk_claims_submitter_key")
+        ),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_claims")),
+        sa.UniqueConstraint("id", name=op.f("uq_claims_id")),
+    )
+    op.create_index(op.f("ix_claims_batch_key_key"), "claims", ["batch_key", "key"])
+    op.create_index(op.f("ix_claims_status_key"), "claims", ["status", "key"])
+    op.create_index(op.f("ix_claims_submitter_key_key"), "claims", ["submitter_key", "key"])
+    op.create_table(
+        "upload_parts",
+        sa.Column("batch_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_key"],
+            ["batches.key"],
+            name=op.f("fk_upload_parts_batch_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("batch_key", "number", name=op.f("pk_upload_parts")),
     )
     op.create_table(
         "decisions",
