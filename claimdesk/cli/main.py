@@ -13,6 +13,16 @@ from claimdesk.domain import ClaimdeskError
 COMMANDS = [
     "serve",
     "check",
+    "claims",
+    "batches",
+    "reports",
+    "feeds",
+    "sources",
+    "worker",
+    "migrate",
+    "reindex",
+    "backup",
+    "restore",
 ]
 
 

@@ -26,8 +26,10 @@ def serve(demo: bool, host: str, port: int) -> None:
     from claimdesk.services.signin import owner_link_token
     from claimdesk.web.app import create_app
     from claimdesk.worker.child import worker_process
+    from claimdesk.worker.logs import configure_logging
 
     desk = open_desk()
+    configure_logging(desk.settings)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)

@@ -1,7 +1,8 @@
-"""One installation: its settings, database and search indexes."""
+"""One installation: its settings, database, search indexes and broker."""
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
@@ -12,6 +13,9 @@ from claimdesk.settings import Settings
 from claimdesk.storage.database import Database
 from claimdesk.storage.jobs import Stage
 from claimdesk.storage.tables.core import claims, reports
+
+if TYPE_CHECKING:
+    from claimdesk.storage.broker import Broker
 
 
 class Desk:
@@ -27,6 +31,12 @@ class Desk:
     def claim_index(self) -> SearchIndex:
         return open_index(self.settings, "claims", self.claim_documents)
 
+    @cached_property
+    def broker(self) -> "Broker":
+        from claimdesk.storage.broker import Broker
+
+        return Broker(self.settings)
+
     def report_documents(self) -> Iterator[Document]:
         for row in self.database.scan(reports.select()):
             yield report_document(row)
@@ -37,3 +47,5 @@ class Desk:
 
     def wake(self, stage: Stage = Stage.RETRIEVAL) -> None:
         """Tell the workers about committed jobs. The embedded worker polls instead."""
+        if not self.settings.embedded:
+            self.broker.wake(stage)

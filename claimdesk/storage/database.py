@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 from filelock import FileLock
 
-from claimdesk.domain import ClaimdeskError, Unavailable
+from claimdesk.domain import Unavailable
 from claimdesk.settings import Settings
 
 if TYPE_CHECKING:
@@ -18,9 +18,12 @@ POSTGRES_CONNECTION = {
     "keepalives_idle": 10,
     "keepalives_interval": 5,
     "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
     # A frozen process must not hold its row locks for ever.
     "options": "-c idle_in_transaction_session_timeout=30s",
 }
+# Besides lost connections: a standby during a failover, and a table or column gone in a migration.
+PASSING_POSTGRES_ERRORS = ("25006", "42P01", "42703")
 
 
 class Database:
@@ -89,21 +92,15 @@ def _outages_as_unavailable() -> Iterator[None]:
     except sa.exc.TimeoutError as error:
         raise Unavailable("The database is busy.") from error
     except sa.exc.DBAPIError as error:
-        if not (error.connection_invalidated or isinstance(error, sa.exc.OperationalError)):
+        lost = error.connection_invalidated or isinstance(error, sa.exc.OperationalError)
+        if not lost and getattr(error.orig, "pgcode", None) not in PASSING_POSTGRES_ERRORS:
             raise
         cause = str(error.orig).strip().partition("\n")[0]
         raise Unavailable(f"The database is not available: {cause}") from error
 
 
 def _postgres_engine(address: str) -> sa.Engine:
-    try:
-        url = sa.make_url(address)
-    except (sa.exc.ArgumentError, ValueError):
-        url = None
-    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
-        raise ClaimdeskError(
-            "CLAIMDESK_DATABASE_URL must look like postgresql://user:password@host/name."
-        )
+    url = sa.make_url(address)
     return sa.create_engine(
         url.set(drivername="postgresql+psycopg2"),
         connect_args={k: v for k, v in POSTGRES_CONNECTION.items() if k not in url.query},

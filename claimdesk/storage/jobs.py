@@ -133,12 +133,20 @@ def complete(connection: sa.Connection, claim_keys: Sequence[int]) -> None:
     connection.execute(jobs.delete().where(jobs.c.claim_key.in_(claim_keys)))
 
 
-def postpone(connection: sa.Connection, lease: Lease, seconds: float) -> None:
+def postpone(connection: sa.Connection, lease: Lease) -> None:
     """Give the jobs back at no cost in attempts, because nothing was wrong with them."""
     connection.execute(
+        jobs.update().where(_held(lease)).values(lease=None, attempts=jobs.c.attempts - 1, due_at=0)
+    )
+
+
+def refund_lost(connection: sa.Connection, lease: Lease, stage: Stage) -> None:
+    """Take back the attempt of jobs that went to another worker while the database was away."""
+    connection.execute(
         jobs.update()
-        .where(_held(lease))
-        .values(lease=None, attempts=jobs.c.attempts - 1, due_at=clock(connection) + seconds)
+        .where(jobs.c.claim_key.in_([row.key for row in lease.rows]), jobs.c.stage == stage)
+        .where(jobs.c.attempts > 1, jobs.c.lease != lease.token)
+        .values(attempts=jobs.c.attempts - 1)
     )
 
 

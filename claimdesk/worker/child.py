@@ -56,8 +56,11 @@ def _work() -> None:
     from claimdesk.services.desk import Desk
     from claimdesk.settings import load_settings
     from claimdesk.worker.embedded import work_for_ever
+    from claimdesk.worker.logs import configure_logging
 
-    work_for_ever(Desk(load_settings()))
+    settings = load_settings()
+    configure_logging(settings)
+    work_for_ever(Desk(settings))
 
 
 def _stop_with_parent() -> None:

@@ -1,7 +1,5 @@
 """Both stages in one process, for an installation with no broker."""
 
-import logging
-import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -11,31 +9,24 @@ from filelock import FileLock, Timeout
 from claimdesk.domain import Unavailable
 from claimdesk.services.desk import Desk
 from claimdesk.storage import jobs, workers
-from claimdesk.worker.chores import CHORES, Chore
+from claimdesk.worker.chores import start_chores
 from claimdesk.worker.model_stage import ModelStage, VerifierLoader
+from claimdesk.worker.presence import in_background
 from claimdesk.worker.retrieval_stage import RetrievalStage
-from claimdesk.worker.stage import OUTAGE_PAUSE_SECONDS
-
-log = logging.getLogger(__name__)
+from claimdesk.worker.stage import OUTAGE_PAUSE_SECONDS, StageWorker
 
 POLL_SECONDS = 0.05
 WATCH_SECONDS = 0.2
-LOADING_MODELS = "The models are loading. The first start downloads them, which takes minutes."
 
 
 def work_for_ever(desk: Desk, load: VerifierLoader | None = None) -> None:
     """The worker behind `serve`."""
     with _worker_lock(desk):
         _take_over(desk)
-        for chore in CHORES:
-            _in_background(_repeat, desk, chore)
+        start_chores(desk)
         # Retrieval has a thread, so that a claim from the form is ready for the next model step.
-        _in_background(_keep_retrieving, desk)
-        models = ModelStage(desk, load)
-        _load_until_ready(models)
-        while True:
-            if not models.work_batch():
-                time.sleep(OUTAGE_PAUSE_SECONDS if models.problem else POLL_SECONDS)
+        in_background(_keep_working, RetrievalStage(desk))
+        _keep_working(ModelStage(desk, load))
 
 
 def work_until(
@@ -55,6 +46,8 @@ def work_until(
                 continue
             with desk.database.read() as connection:
                 problems = workers.problems(connection)
+                if not desk.settings.embedded:
+                    problems += workers.absences(connection)
             if working and problems:
                 raise Unavailable(f"{problems[0]} The claims stay queued.")
             for problem in set(problems) - told:
@@ -83,33 +76,9 @@ def _take_over(desk: Desk) -> None:
         workers.forget_all(connection)
 
 
-def _load_until_ready(models: ModelStage) -> None:
-    models.check_in(LOADING_MODELS)
+def _keep_working(stage: StageWorker) -> None:
+    in_background(stage.presence.keep_checking_in)
+    stage.prepare_until_ready()
     while True:
-        try:
-            return models.prepare()
-        except Unavailable as error:
-            models.check_in(str(error))
-            time.sleep(10 * OUTAGE_PAUSE_SECONDS)
-
-
-def _keep_retrieving(desk: Desk) -> None:
-    retrieval = RetrievalStage(desk)
-    while True:
-        if not retrieval.work_batch():
-            time.sleep(OUTAGE_PAUSE_SECONDS if retrieval.problem else POLL_SECONDS)
-
-
-def _repeat(desk: Desk, chore: Chore) -> None:
-    while True:
-        try:
-            chore.run(desk)
-        except Unavailable as error:
-            log.warning(str(error))
-        except Exception:
-            log.exception("The chore %s failed", chore.run.__name__)
-        time.sleep(chore.every_seconds)
-
-
-def _in_background(target: Callable[..., None], *arguments: object) -> None:
-    threading.Thread(target=target, args=arguments, daemon=True).start()
+        if not stage.work_batch():
+            time.sleep(OUTAGE_PAUSE_SECONDS if stage.presence.problem else POLL_SECONDS)

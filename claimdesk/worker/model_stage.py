@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 
-from claimdesk.domain import Case, Verifier
+from claimdesk.domain import Case, Unavailable, Verifier
 from claimdesk.services import verdicts
 from claimdesk.services.desk import Desk
 from claimdesk.settings import Settings
 from claimdesk.storage import jobs, reports
-from claimdesk.worker.stage import StageWorker, persist
+from claimdesk.worker.stage import OUTAGE_PAUSE_SECONDS, StageWorker, persist
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +19,9 @@ VerifierLoader = Callable[[Settings], Verifier]
 # A claim from the form waits for at most one step of a bulk batch, so steps are kept this short.
 STEP_SECONDS = 2.0
 FIRST_BATCH_SIZE = 4
+# After memory runs out, batches grow back by one claim in this many batches.
+BATCHES_PER_REGROWTH = 20
+LOADING_MODELS = "The models are loading. The first start downloads them, which takes minutes."
 
 
 def load_default_verifier(settings: Settings) -> Verifier:
@@ -37,6 +40,7 @@ class ModelStage(StageWorker):
         super().__init__(desk)
         self._load = load or load_default_verifier
         self._paced = paced
+        self._fits_in_memory = float(self.batch_size)
         if paced:
             self.batch_size = min(self.batch_size, FIRST_BATCH_SIZE)
 
@@ -46,6 +50,33 @@ class ModelStage(StageWorker):
 
     def prepare(self) -> None:
         self.verifier  # noqa: B018
+
+    def prepare_until_ready(self) -> None:
+        self.presence.report(LOADING_MODELS)
+        while True:
+            try:
+                self.prepare()
+            except Unavailable as error:
+                self.presence.report(str(error))
+            except Exception as error:
+                log.exception("The models failed to load")
+                self.presence.report(f"The models failed to load: {error}")
+            else:
+                return self.presence.report(None)
+            time.sleep(10 * OUTAGE_PAUSE_SECONDS)
+
+    def after_error(self, lease: jobs.Lease, error: Exception) -> None:
+        # Told by the text, since each inference library has its own error class.
+        out_of_memory = isinstance(error, MemoryError) or "out of memory" in str(error)
+        if out_of_memory and len(lease.rows) > 1:
+            self._fits_in_memory = self.batch_size = len(lease.rows) // 2
+            log.warning("Out of memory; batches are now of %s claims.", self.batch_size)
+            return self.postpone(lease)
+        super().after_error(lease, error)
+        if not out_of_memory and "CUDA error" in str(error):
+            # Every later call on this device would fail, and with it every claim.
+            raise SystemExit("The GPU reported an error that only a new process can clear.")
+        return None
 
     def process(self, lease: jobs.Lease) -> None:
         cases = self._cases(lease)
@@ -63,10 +94,9 @@ class ModelStage(StageWorker):
         rationale_seconds = time.perf_counter() - started
         seconds = verify_seconds + rationale_seconds
         done = persist(lambda: verdicts.finish(self.desk, lease, rationales, seconds))
-        ids = [row.id for row in lease.rows if row.key in done]
-        log.info("Verified", extra={"stage": self.stage, "claim_ids": ids})
-        if self._paced and not lease.urgent:
-            self._pace(len(cases), max(verify_seconds, rationale_seconds))
+        self.log_done("Verified", [row.id for row in lease.rows if row.key in done], seconds)
+        if not lease.urgent:
+            self._resize(len(cases), max(verify_seconds, rationale_seconds))
 
     def _cases(self, lease: jobs.Lease) -> list[Case]:
         with self.desk.database.read() as connection:
@@ -76,6 +106,9 @@ class ModelStage(StageWorker):
             for row in lease.rows
         ]
 
-    def _pace(self, claims: int, step_seconds: float) -> None:
-        fitting = int(claims * STEP_SECONDS / max(step_seconds, 1e-6))
-        self.batch_size = max(1, min(fitting, 2 * self.batch_size, self.desk.settings.batch_size))
+    def _resize(self, claims: int, step_seconds: float) -> None:
+        self._fits_in_memory += 1 / BATCHES_PER_REGROWTH
+        limits = [self.desk.settings.batch_size, self._fits_in_memory]
+        if self._paced:
+            limits += [2 * self.batch_size, claims * STEP_SECONDS / max(step_seconds, 1e-6)]
+        self.batch_size = max(1, int(min(limits)))

@@ -13,6 +13,8 @@ class RetrievalStage(StageWorker):
     def process(self, lease: jobs.Lease) -> None:
         started = time.perf_counter()
         found = find_candidates(self.desk, lease.rows)
+        seconds = time.perf_counter() - started
         with self.desk.database.write() as connection:
-            jobs.hand_to_models(connection, lease, found, time.perf_counter() - started)
+            jobs.hand_to_models(connection, lease, found, seconds)
         self.desk.wake(jobs.Stage.MODELS)
+        self.log_done("Retrieved", [row.id for row in lease.rows], seconds)

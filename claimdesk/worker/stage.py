@@ -1,8 +1,6 @@
 """What both stages share: lease a batch, keep it alive, and give it back if the work fails."""
 
 import logging
-import os
-import socket
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -12,13 +10,13 @@ from typing import ClassVar, TypeVar
 
 from claimdesk.domain import Unavailable
 from claimdesk.services.desk import Desk
-from claimdesk.storage import jobs, workers
+from claimdesk.storage import jobs
+from claimdesk.worker.presence import Presence, in_background
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 OUTAGE_PAUSE_SECONDS = 2.0
-CHECK_IN_SECONDS = 15.0
 
 
 class StageWorker(ABC):
@@ -27,36 +25,45 @@ class StageWorker(ABC):
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self.batch_size = desk.settings.batch_size
-        self.problem: str | None = None
-        self._checked_in_at = -CHECK_IN_SECONDS
+        self.presence = Presence(desk, self.stage)
 
     def prepare(self) -> None:  # noqa: B027
         """Get ready before any lease, so that a failure here costs no claim an attempt."""
+
+    def prepare_until_ready(self) -> None:
+        """For a worker that runs for ever, which says what holds it up and tries again."""
+        self.prepare()
 
     @abstractmethod
     def process(self, lease: jobs.Lease) -> None: ...
 
     def work_batch(self, *, urgent_only: bool = False) -> int:
-        """Work one batch, and return its size. An outage sets `problem` and returns 0."""
+        """Work one batch, and return its size. An outage is reported, and returns 0."""
         try:
             size = self._work_batch(urgent_only)
         except Unavailable as error:
-            self.check_in(str(error))
+            self.presence.report(str(error))
             return 0
-        self.check_in(None)
+        self.presence.report(None)
         return size
 
-    def check_in(self, problem: str | None) -> None:
-        """Record that this worker is alive, and why it cannot work if it cannot."""
-        if problem == self.problem and time.monotonic() < self._checked_in_at + CHECK_IN_SECONDS:
-            return
-        if problem and problem != self.problem:
-            log.warning(problem)
-        self.problem = problem
-        with suppress(Unavailable), self.desk.database.write() as connection:
-            name = f"{socket.gethostname()}:{os.getpid()}"
-            workers.check_in(connection, name, self.stage, problem)
-            self._checked_in_at = time.monotonic()
+    def log_done(self, message: str, claim_ids: list[str], seconds: float) -> None:
+        fields = {"stage": self.stage, "claim_ids": claim_ids, "seconds": round(seconds, 3)}
+        log.info(message, extra=fields)
+
+    def after_error(self, lease: jobs.Lease, error: Exception) -> None:
+        """Free the batch, whose claims will be tried one at a time."""
+        ids = [row.id for row in lease.rows]
+        log.error("A batch failed", exc_info=error, extra={"stage": self.stage, "claim_ids": ids})
+        reason = self.desk.settings.redact(
+            f"The {self.stage} stage failed: {type(error).__name__}: {error}"
+        )
+        with self.desk.database.write() as connection:
+            jobs.release_after_error(connection, lease, reason[:500].replace("\0", ""))
+
+    def postpone(self, lease: jobs.Lease) -> None:
+        with self.desk.database.write() as connection:
+            jobs.postpone(connection, lease)
 
     def _work_batch(self, urgent_only: bool) -> int:
         with self.desk.database.read() as connection:
@@ -70,41 +77,41 @@ class StageWorker(ABC):
             )
         if lease is None:
             return 0
-        try:
-            with self._renewing(lease, seconds):
+        with self._renewing(lease, seconds):
+            try:
+                self.desk.wake(self.stage)  # an idle worker can take the next batch
                 self.process(lease)
-        except Unavailable:
-            persist(lambda: self._postpone(lease))
-            raise
-        except (KeyboardInterrupt, SystemExit):
-            self._postpone(lease)
-            raise
-        except Exception as error:
-            ids = [row.id for row in lease.rows]
-            log.exception("A batch failed", extra={"stage": self.stage, "claim_ids": ids})
-            with self.desk.database.write() as connection:
-                reason = f"The {self.stage} stage failed: {type(error).__name__}: {error}"
-                jobs.release_after_error(connection, lease, reason[:500].replace("\0", ""))
+            except Unavailable:
+                persist(lambda: self.postpone(lease))
+                raise
+            except (KeyboardInterrupt, SystemExit):
+                self.postpone(lease)
+                raise
+            except Exception as error:
+                self.after_error(lease, error)
         return len(lease.rows)
-
-    def _postpone(self, lease: jobs.Lease) -> None:
-        with self.desk.database.write() as connection:
-            jobs.postpone(connection, lease, 0)
 
     @contextmanager
     def _renewing(self, lease: jobs.Lease, seconds: float) -> Iterator[None]:
-        finished = threading.Event()
+        finished, missed = threading.Event(), threading.Event()
 
         def renew() -> None:
             while not finished.wait(seconds / 3):
-                with suppress(Unavailable), self.desk.database.write() as connection:
-                    jobs.renew(connection, lease, seconds)
+                try:
+                    with self.desk.database.write() as connection:
+                        jobs.renew(connection, lease, seconds)
+                except Unavailable:
+                    missed.set()
+                self.presence.check_in()
 
-        threading.Thread(target=renew, daemon=True).start()
+        in_background(renew)
         try:
             yield
         finally:
             finished.set()
+            if missed.is_set():
+                with suppress(Unavailable), self.desk.database.write() as connection:
+                    jobs.refund_lost(connection, lease, self.stage)
 
 
 def persist(write: Callable[[], T]) -> T:

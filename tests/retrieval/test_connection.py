@@ -97,7 +97,7 @@ def test_a_refused_bulk_item_is_an_outage(server):
         index_on(server).add([Document("a", "bridge")])
 
 
-@pytest.mark.parametrize("url", ["http://desk:hunter2@127.0.0.1:{}", "http://desk:hunter2@:x{}"])
+@pytest.mark.parametrize("url", ["http://desk:hunter2@127.0.0.1:{}", "http://desk:hunter2@:{}"])
 def test_errors_name_the_setting_and_hide_the_password(url):
     with pytest.raises(ClaimdeskError, match="CLAIMDESK_SEARCH_URL") as raised:
         open_index(Settings(search_url=url.format(free_port())), "reports").count()
