@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install
+.PHONY: run test lint install cluster
 
 run: .venv/.installed
 	$(BIN)/claimdesk serve --demo
+
+cluster: .venv/.installed
+	$(BIN)/python -m deploy.local.cluster $(OPTIONS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest

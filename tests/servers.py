@@ -24,6 +24,12 @@ def started(kind):
             yield server
 
 
+@contextmanager
+def all_started():
+    with started(Postgres) as postgres, started(Redis) as redis, started(OpenSearch) as search:
+        yield postgres, redis, search
+
+
 @pytest.fixture(scope="session")
 def postgres_server():
     with started(Postgres) as server:
