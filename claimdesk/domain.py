@@ -172,6 +172,23 @@ class Verifier(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class Lookalike:
+    """A stored claim that may be the same as the one in hand."""
+
+    text: str
+    cosine: float
+    search_rank: int
+
+
+class Matcher(Protocol):
+    def embed(self, texts: Sequence[str]) -> list[bytes]:
+        """Return a vector of signed bytes for each text."""
+
+    def score(self, text: str, lookalikes: Sequence[Lookalike]) -> list[float]:
+        """Higher is more alike, and a score under zero means unrelated."""
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A report or a claim, as a search index holds it."""
 

@@ -3,6 +3,7 @@
 import click
 
 from claimdesk.cli.claims_import import import_claims
+from claimdesk.cli.claims_similar import similar
 
 
 @click.group()
@@ -11,3 +12,4 @@ def claims() -> None:
 
 
 claims.add_command(import_claims)
+claims.add_command(similar)

@@ -23,6 +23,7 @@ COMMANDS = [
     "reindex",
     "backup",
     "restore",
+    "evaluate",
     "doctor",
 ]
 

@@ -20,12 +20,6 @@ reports = sa.Table(
     sa.Column("unindexed", sa.Text),
     created_column(),
 )
-sa.Index(
-    "ix_reports_unindexed",
-    reports.c.key,
-    sqlite_where=reports.c.unindexed.is_not(None),
-    postgresql_where=reports.c.unindexed.is_not(None),
-)
 
 claims = sa.Table(
     "claims",
@@ -53,11 +47,19 @@ claims = sa.Table(
     sa.Column("run_key", Key),
     sa.Column("verdict", sa.Text),
     sa.Column("confidence", sa.Float),
+    # Cleared once the claim is in the index of claims.
+    sa.Column("unindexed", sa.Boolean, default=True),
     created_column(),
     sa.Index(None, "submitter_key", "key"),
     sa.Index(None, "batch_key", "key"),
     sa.Index(None, "status", "key"),
 )
+
+for table in (reports, claims):
+    pending = table.c.unindexed.is_not(None)
+    sa.Index(
+        f"ix_{table.name}_unindexed", table.c.key, sqlite_where=pending, postgresql_where=pending
+    )
 
 # A row exists only while its claim waits or is worked on, so the queue stays small.
 jobs = sa.Table(
