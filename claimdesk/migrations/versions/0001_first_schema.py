@@ -31,6 +31,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", name=op.f("uq_feeds_id")),
     )
     op.create_table(
+        "inquiries",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("subject", KEY, autoincrement=False, nullable=False),
+        sa.Column("due_at", sa.Float(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("answer", sa.JSON(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("answered_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("kind", "subject", name=op.f("pk_inquiries")),
+    )
+    op.create_index(op.f("ix_inquiries_due_at"), "inquiries", ["due_at"])
+    op.create_table(
         "options",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.JSON(), nullable=False),
@@ -214,6 +226,7 @@ def upgrade() -> None:
         sa.Column("run_key", KEY, nullable=True),
         sa.Column("verdict", sa.Text(), nullable=True),
         sa.Column("confidence", sa.Float(), nullable=True),
+        sa.Column("unindexed", sa.Boolean(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["batch_key"], ["batches.key"], name=op.f("fk_claims_batch_key")),
         sa.ForeignKeyConstraint(
@@ -225,6 +238,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_claims_batch_key_key"), "claims", ["batch_key", "key"])
     op.create_index(op.f("ix_claims_status_key"), "claims", ["status", "key"])
     op.create_index(op.f("ix_claims_submitter_key_key"), "claims", ["submitter_key", "key"])
+    op.create_index(
+        "ix_claims_unindexed",
+        "claims",
+        ["key"],
+        sqlite_where=sa.text("unindexed IS NOT NULL"),
+        postgresql_where=sa.text("unindexed IS NOT NULL"),
+    )
     op.create_table(
         "upload_parts",
         sa.Column("batch_key", KEY, autoincrement=False, nullable=False),
@@ -237,6 +257,15 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("batch_key", "number", name=op.f("pk_upload_parts")),
+    )
+    op.create_table(
+        "claim_vectors",
+        sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["claim_key"], ["claims.key"], name=op.f("fk_claim_vectors_claim_key")
+        ),
+        sa.PrimaryKeyConstraint("claim_key", name=op.f("pk_claim_vectors")),
     )
     op.create_table(
         "decisions",
