@@ -2,6 +2,7 @@
 
 import click
 
+from claimdesk.cli.claims_export import export_claims
 from claimdesk.cli.claims_import import import_claims
 from claimdesk.cli.claims_similar import similar
 
@@ -12,4 +13,5 @@ def claims() -> None:
 
 
 claims.add_command(import_claims)
+claims.add_command(export_claims)
 claims.add_command(similar)
