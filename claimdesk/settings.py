@@ -59,6 +59,7 @@ class Settings(BaseSettings):
 
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
     trusted_proxies: int = Field(default=0, ge=0)
+    api_requests_per_minute: int = Field(default=1200, ge=1)
     wikipedia_url: str = "https://en.wikipedia.org/w/api.php"
 
     models_dir: Path | None = None

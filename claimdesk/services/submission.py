@@ -55,11 +55,15 @@ def accept(
         return Acceptance(keys, {})
     stored = claims.by_id(connection, [str(claim.id) for claim in new])
     refusals = {
-        position: f"The id {claim.id!r} already belongs to a different claim."
+        position: id_taken(str(claim.id))
         for position, claim in enumerate(new)
         if not _is_same_claim(claim, stored[str(claim.id)])
     }
     return Acceptance(keys, refusals)
+
+
+def id_taken(claim_id: str) -> str:
+    return f"The id {claim_id!r} already belongs to a different claim."
 
 
 def run_again(desk: Desk, claim_keys: Sequence[int]) -> None:

@@ -3,7 +3,8 @@
 import datetime as dt
 from urllib.parse import quote
 
-from flask import Flask, Response, request
+from apiflask import APIFlask
+from flask import Response, request
 from flask_wtf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import BaseConverter
@@ -11,6 +12,7 @@ from werkzeug.routing import BaseConverter
 from claimdesk.services.desk import Desk
 from claimdesk.services.signin import signing_key
 from claimdesk.web import access, errors, formatting, limits
+from claimdesk.web.api import gate, mount
 from claimdesk.web.context import current_user, has_role
 from claimdesk.web.views import BLUEPRINTS
 
@@ -37,9 +39,10 @@ class IdConverter(BaseConverter):
         return quote(value, safe="")
 
 
-def create_app(desk: Desk) -> Flask:
+def create_app(desk: Desk) -> APIFlask:
     settings = desk.settings
-    app = Flask("claimdesk.web")
+    # APIFlask's own pages would load scripts from other hosts; views/api_docs.py has ours.
+    app = APIFlask("claimdesk.web", "claimdesk", "1", enable_openapi=False, json_errors=False)
     app.extensions["claimdesk"] = desk
     app.config.update(
         SECRET_KEY=signing_key(desk),
@@ -58,11 +61,13 @@ def create_app(desk: Desk) -> Flask:
     app.url_map.merge_slashes = False
     app.jinja_env.filters.update(formatting.FILTERS)
     app.jinja_env.globals.update(current_user=current_user, has_role=has_role)
+    app.before_request(gate.authenticate)
     app.before_request(access.enforce)
     CSRFProtect(app)
     limits.register(app, settings)
     app.after_request(_add_headers)
     errors.register(app)
+    mount.register(app)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     return app

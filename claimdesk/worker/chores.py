@@ -6,8 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from claimdesk.domain import Unavailable
+from claimdesk.services.delivery import start_webhook_senders
 from claimdesk.services.desk import Desk
 from claimdesk.services.feeds import poll_due_feeds
+from claimdesk.services.idempotency import forget_old_idempotency_keys
 from claimdesk.services.indexing import index_pending_reports
 from claimdesk.services.uploads import discard_old_uploads, read_uploads
 from claimdesk.worker.presence import in_background
@@ -27,6 +29,8 @@ CHORES = [
     Chore(read_uploads, 0.5),
     Chore(discard_old_uploads, 3_600),
     Chore(poll_due_feeds, 5),
+    Chore(start_webhook_senders, 0.5),
+    Chore(forget_old_idempotency_keys, 3_600),
 ]
 
 

@@ -1,9 +1,29 @@
 """One file a resource. Each has a `blueprint`."""
 
-from claimdesk.web.views import claims, operations, signin
+from claimdesk.web.views import (
+    api_docs,
+    batches,
+    claims,
+    export,
+    feeds,
+    operations,
+    reports,
+    signin,
+    sources,
+    tokens,
+    webhooks,
+)
 
 BLUEPRINTS = [
+    batches.blueprint,
     claims.blueprint,
+    feeds.blueprint,
+    reports.blueprint,
+    sources.blueprint,
     operations.blueprint,
     signin.blueprint,
+    export.blueprint,
+    tokens.blueprint,
+    webhooks.blueprint,
+    api_docs.blueprint,
 ]
