@@ -37,7 +37,9 @@ class Survey:
     claims: int = 0
     refused: int = 0
     first_claims: list[dict[str, Any]] = field(default_factory=list)
-    first_errors: list[tuple[int, str]] = field(default_factory=list)
+    first_errors: list[RowError] = field(default_factory=list)
+    # Other columns that could hold the claims.
+    columns: list[str] = field(default_factory=list)
 
 
 def survey(
@@ -50,9 +52,11 @@ def survey(
         if isinstance(row, RowError):
             found.refused += 1
             if found.refused <= ROWS_PREVIEWED:
-                found.first_errors.append((row.row, row.message))
+                found.first_errors.append(row)
         else:
             found.claims += 1
+            if found.claims == 1 and "publisher_rating" not in row.metadata:
+                found.columns = [k for k, v in row.metadata.items() if isinstance(v, str)][:100]
             if found.claims <= ROWS_PREVIEWED:
                 found.first_claims.append(claim_record(replace(row, metadata={})))
     return found

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from pydantic import Field
+
 from claimdesk.domain import InputError
 from claimdesk.intake.urls import clean_url, without_password
 from claimdesk.services.desk import Desk
@@ -36,8 +38,8 @@ class LiveProblems(Options):
 
     row_name = "live_problems"
 
-    errors: dict[str, str] = {}
-    paused_until: dict[str, float] = {}
+    errors: dict[str, str] = Field(default_factory=dict)
+    paused_until: dict[str, float] = Field(default_factory=dict)
 
 
 def sources_of(desk: Desk) -> dict[str, Any]:

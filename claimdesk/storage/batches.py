@@ -140,7 +140,7 @@ def outcomes(connection: sa.Connection, key: int) -> Sequence[sa.Row[Any]]:
 def unfinished(connection: sa.Connection, keys: Collection[int]) -> dict[int, int]:
     query = sa.select(claims.c.batch_key, sa.func.count()).select_from(jobs.join(claims))
     query = query.where(claims.c.batch_key.in_(keys)).group_by(claims.c.batch_key)
-    return dict(connection.execute(query).tuples().all())
+    return {row[0]: row[1] for row in connection.execute(query)}
 
 
 def recent_runs(connection: sa.Connection, key: int, since: dt.datetime) -> sa.Row[Any]:

@@ -28,6 +28,21 @@ def moment(value: dt.datetime) -> str:
     return f"{day(value)}, {value:%H:%M} UTC"
 
 
+def iso_day(value: str) -> str:
+    return day(dt.date.fromisoformat(value))
+
+
+def iso_moment(value: str) -> str:
+    return moment(dt.datetime.fromisoformat(value))
+
+
+def duration(seconds: float) -> str:
+    units = (("day", 86_400), ("hour", 3_600), ("minute", 60))
+    unit, size = next((pair for pair in units if seconds >= 1.5 * pair[1]), ("second", 1))
+    count = round(seconds / size)
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
 def web_url(url: str | None) -> str | None:
     """The URL if it is safe to link to. Others, such as javascript:, stay text."""
     return url if url and re.match(r"https?://", url, re.IGNORECASE) else None
@@ -51,5 +66,17 @@ def verbatim(text: str) -> Markup:
 
 FILTERS = {
     function.__name__: function
-    for function in (label, percent, day, moment, web_url, cited, verbatim, host_of)
+    for function in (
+        label,
+        percent,
+        day,
+        moment,
+        web_url,
+        cited,
+        verbatim,
+        host_of,
+        iso_day,
+        iso_moment,
+        duration,
+    )
 }

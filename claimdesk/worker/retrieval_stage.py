@@ -2,13 +2,16 @@
 
 import time
 
-from claimdesk.services.candidates import find_candidates
+from claimdesk.services.candidates import claims_per_lease, find_candidates
 from claimdesk.storage import jobs
 from claimdesk.worker.stage import StageWorker
 
 
 class RetrievalStage(StageWorker):
     stage = jobs.Stage.RETRIEVAL
+
+    def prepare(self) -> None:
+        self.batch_size = claims_per_lease(self.desk)
 
     def process(self, lease: jobs.Lease) -> None:
         started = time.perf_counter()

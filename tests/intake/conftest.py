@@ -35,3 +35,11 @@ def reports_in(save):
 def loopback():
     with Site() as site:
         yield site
+
+
+@pytest.fixture
+def on_loopback(loopback, home, monkeypatch):
+    """A site that the desk may fetch from, and its only Wikipedia. Ask for it before `desk`."""
+    monkeypatch.setenv("CLAIMDESK_INTERNAL_HOSTS", loopback.host)
+    monkeypatch.setenv("CLAIMDESK_WIKIPEDIA_URL", f"{loopback.url}/w/api.php")
+    return loopback

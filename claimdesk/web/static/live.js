@@ -12,7 +12,9 @@ async function follow(element) {
     const fresh = await fetchElement(element.id).catch(() => null);
     if (!fresh || fresh.outerHTML === shown) continue;
     shown = fresh.outerHTML;
+    const focused = element.contains(document.activeElement) && document.activeElement.id;
     element.replaceWith(fresh);
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
     element = fresh;
     document.querySelector(".announcer").textContent = fresh.dataset.status ?? "";
   }

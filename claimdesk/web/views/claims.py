@@ -6,6 +6,7 @@ from flask.typing import ResponseReturnValue
 from claimdesk.domain import MAX_CLAIM_CHARACTERS, Claim, InputError, Role, Status
 from claimdesk.services import demo, submission
 from claimdesk.services.passages import CONTEXT_CHARACTERS, WHOLE_REPORT, passage
+from claimdesk.services.sources import Sources
 from claimdesk.storage import claims, reports, runs, workers
 from claimdesk.web.access import find_visible, requires, visible_claims
 from claimdesk.web.context import current_desk, current_user
@@ -97,7 +98,7 @@ def row_key(text: str) -> int:
 
 def _render_form(text: str = "", error: str | None = None) -> str:
     with current_desk().database.read() as connection:
-        has_reports = reports.any_stored(connection)
+        has_reports = reports.any_stored(connection) or Sources.load(connection).any_live
         examples = demo.example_claims(connection)
     return render_template(
         "claims/form.html",
