@@ -13,6 +13,7 @@ from claimdesk.domain import ClaimdeskError
 COMMANDS = [
     "serve",
     "check",
+    "users",
     "claims",
     "batches",
     "reports",
@@ -27,6 +28,7 @@ COMMANDS = [
     "restore",
     "train",
     "evaluate",
+    "bench",
     "doctor",
 ]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from claimdesk.domain import Case, Finding, Status
+from claimdesk.domain import Case, Finding, Scores, Span, Stance, Status, Verdict
 from claimdesk.storage import jobs
 from claimdesk.storage.tables.core import claims, runs, spans
 
@@ -110,6 +110,15 @@ def spans_of(connection: sa.Connection, run_keys: Sequence[int]) -> Mapping[int,
     for span in connection.execute(query.order_by(spans.c.run_key, spans.c.number)):
         found[span.run_key].append(span)
     return found
+
+
+def as_finding(run: sa.Row[Any], span_rows: Sequence[sa.Row[Any]]) -> Finding:
+    evidence = tuple(
+        Span(row.report_id, row.start, row.end, row.text, Stance(row.stance), Scores(**row.scores))
+        for row in span_rows
+    )
+    probabilities = {Verdict(name): share for name, share in run.probabilities.items()}
+    return Finding(Verdict(run.verdict), probabilities, evidence)
 
 
 def _span_rows(run_key: int, case: Case, finding: Finding) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from claimdesk.domain import ClaimdeskError, Matcher, Unavailable, Verifier
 from claimdesk.services.desk import Desk
-from claimdesk.storage import inquiries
+from claimdesk.storage import inquiries, runs
 from claimdesk.storage.tables.core import claims
 
 log = logging.getLogger(__name__)
@@ -19,9 +19,16 @@ OUTAGE_SECONDS = 10
 
 
 class InquiryWorker:
-    def __init__(self, desk: Desk, verifier: Callable[[], Verifier]) -> None:
+    def __init__(
+        self,
+        desk: Desk,
+        verifier: Callable[[], Verifier],
+        work_urgent: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`work_urgent` is called during long answers, so that the form is not kept waiting."""
         self.desk = desk
         self._verifier = verifier
+        self._work_urgent = work_urgent
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -56,13 +63,38 @@ class InquiryWorker:
         return True
 
     def _answer(self, inquiry: sa.Row[Any]) -> object:
-        return self._similar(inquiry.subject)
+        answers = {inquiries.Kind.SIMILAR: self._similar, inquiries.Kind.SHAPLEY: self._shapley}
+        return answers[inquiry.kind](inquiry.subject)
 
     def _similar(self, claim_key: int) -> list[int]:
         from claimdesk.services.matching import ClaimFinder, embed_some_claims
 
-        with self.desk.database.read() as connection:
-            claim = connection.execute(claims.select().where(claims.c.key == claim_key)).one()
+        claim = self._claim(claim_key)
         embed_some_claims(self.desk, self.matcher)
         matches = ClaimFinder(self.desk, self.matcher).find(claim.text, claim.id)
         return [match.key for match in matches[:MATCHES_SHOWN]]
+
+    def _shapley(self, run_key: int) -> dict[str, list[float]]:
+        from claimdesk.models.attribution import shapley_values
+
+        with self.desk.database.read() as connection:
+            run = runs.by_key(connection, [run_key])[run_key]
+            spans = runs.spans_of(connection, [run_key])[run_key]
+        verifier = self._verifier()
+        if run.model != verifier.version:
+            raise ClaimdeskError(
+                f"This result is from the model {run.model}, and the desk now runs "
+                f"{verifier.version}. Check the claim again first."
+            )
+        return shapley_values(
+            verifier,
+            self._claim(run.claim_key).text,
+            runs.as_finding(run, spans),
+            run.rationale,
+            {span.report_id: span.title for span in spans},
+            self._work_urgent,
+        )
+
+    def _claim(self, claim_key: int) -> sa.Row[Any]:
+        with self.desk.database.read() as connection:
+            return connection.execute(claims.select().where(claims.c.key == claim_key)).one()

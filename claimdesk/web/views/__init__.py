@@ -6,6 +6,7 @@ from claimdesk.web.views import (
     claims,
     export,
     feeds,
+    influence,
     operations,
     reports,
     signin,
@@ -17,6 +18,7 @@ from claimdesk.web.views import (
 BLUEPRINTS = [
     batches.blueprint,
     claims.blueprint,
+    influence.blueprint,
     feeds.blueprint,
     reports.blueprint,
     sources.blueprint,
