@@ -22,7 +22,7 @@ class NotFound(ClaimdeskError):
     """No stored item has the given id."""
 
 
-class Conflict(ClaimdeskError):
+class Conflict(InputError):
     """The request is sound, but clashes with what is stored or under way."""
 
 
