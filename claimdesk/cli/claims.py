@@ -4,6 +4,7 @@ import click
 
 from claimdesk.cli.claims_export import export_claims
 from claimdesk.cli.claims_import import import_claims
+from claimdesk.cli.claims_labels import labels
 from claimdesk.cli.claims_similar import similar
 
 
@@ -15,3 +16,4 @@ def claims() -> None:
 claims.add_command(import_claims)
 claims.add_command(export_claims)
 claims.add_command(similar)
+claims.add_command(labels)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # Named here so that a command with nothing to migrate never imports Alembic.
-HEAD = "0001"
+HEAD = "0002"
 _POSTGRES_LOCK = 0xC1A1_DE5C
 
 

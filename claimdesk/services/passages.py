@@ -13,7 +13,7 @@ WHOLE_REPORT = 2**29
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    span: sa.Row[Any]
+    span: Any
     before: str = ""
     after: str = ""
     shortened: bool = False
@@ -22,9 +22,7 @@ class Passage:
     stale: bool = False
 
 
-def passage(
-    connection: sa.Connection, span: sa.Row[Any], context: int = CONTEXT_CHARACTERS
-) -> Passage:
+def passage(connection: sa.Connection, span: Any, context: int = CONTEXT_CHARACTERS) -> Passage:
     """`span` is any row with report_id, start, end and text."""
     first = max(0, span.start - context)
     start, end = span.start - first, span.end - first

@@ -51,7 +51,7 @@ def _result(claim: sa.Row[Any], run: sa.Row[Any] | None, spans: Sequence[sa.Row[
         "confidence": run and run.confidence,
         "probabilities": run and run.probabilities,
         "rationale": run and run.rationale,
-        "evidence": [_evidence(span) for span in spans],
+        "evidence": [evidence_record(span) for span in spans],
         "notice": run and run.notice,
         "model": run and run.model,
         "review": None,
@@ -65,7 +65,7 @@ def _result(claim: sa.Row[Any], run: sa.Row[Any] | None, spans: Sequence[sa.Row[
     }
 
 
-def _evidence(span: sa.Row[Any]) -> dict[str, Any]:
+def evidence_record(span: Any) -> dict[str, Any]:
     return {
         "report": span.report_id,
         "start": span.start,

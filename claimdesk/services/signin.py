@@ -8,8 +8,9 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 
 from claimdesk.domain import InputError, Role
 from claimdesk.services.desk import Desk
+from claimdesk.storage import history
 from claimdesk.storage.database import upsert
-from claimdesk.storage.tables.core import options
+from claimdesk.storage.options import stored_secret
 from claimdesk.storage.tables.people import users
 
 OWNER = "owner"
@@ -21,12 +22,8 @@ def new_stamp() -> str:
 
 
 def signing_key(desk: Desk) -> str:
-    """Made once and kept in the database, so that every web process has the same one."""
     with desk.database.write() as connection:
-        insert = upsert(connection, options).values(name="signing_key", value=secrets.token_hex(32))
-        connection.execute(insert.on_conflict_do_nothing())
-        stored = sa.select(options.c.value).where(options.c.name == "signing_key")
-        return connection.execute(stored).scalar_one()
+        return stored_secret(connection, "signing_key")
 
 
 def owner_link_token(desk: Desk) -> str | None:
@@ -53,22 +50,26 @@ def link_token(desk: Desk, user_key: int) -> str:
     return _links(desk).dumps([user_key, stamp])
 
 
+def invitation_token(desk: Desk, user: sa.Row[Any], by: int | None = None) -> str:
+    """A new link for choosing a password. Earlier links stop working."""
+    with desk.database.write() as connection:
+        connection.execute(users.update().where(users.c.key == user.key).values(link_stamp=None))
+        history.record(connection, [None], by, "made a sign-in link for", user.name)
+    return link_token(desk, user.key)
+
+
+def link_user(desk: Desk, token: str) -> sa.Row[Any]:
+    """The user of a link that is still good. Looking does not use it up."""
+    query = users.select().where(*_named_by_link(desk, token))
+    with desk.database.read() as connection:
+        return _unless_used(connection.execute(query).first())
+
+
 def redeem_link(desk: Desk, token: str) -> sa.Row[Any]:
     """Use up a link, and return its user."""
-    try:
-        user_key, stamp = _links(desk).loads(token, max_age=LINK_SECONDS)
-    except BadData:
-        raise InputError("This sign-in link is incomplete or has expired.") from None
+    update = users.update().where(*_named_by_link(desk, token)).values(link_stamp=None)
     with desk.database.write() as connection:
-        user = connection.execute(
-            users.update()
-            .where(users.c.key == user_key, users.c.link_stamp == stamp, users.c.active)
-            .values(link_stamp=None)
-            .returning(users)
-        ).first()
-    if user is None:
-        raise InputError("This sign-in link has been used already.")
-    return user
+        return _unless_used(connection.execute(update.returning(users)).first())
 
 
 def session_user(desk: Desk, user_key: int, stamp: str) -> sa.Row[Any] | None:
@@ -81,3 +82,17 @@ def session_user(desk: Desk, user_key: int, stamp: str) -> sa.Row[Any] | None:
 
 def _links(desk: Desk) -> URLSafeTimedSerializer:
     return URLSafeTimedSerializer(signing_key(desk), salt="sign-in link")
+
+
+def _named_by_link(desk: Desk, token: str) -> list[sa.ColumnElement[bool]]:
+    try:
+        user_key, stamp = _links(desk).loads(token, max_age=LINK_SECONDS)
+    except BadData:
+        raise InputError("This sign-in link is incomplete or has expired.") from None
+    return [users.c.key == user_key, users.c.link_stamp == stamp, users.c.active]
+
+
+def _unless_used(user: sa.Row[Any] | None) -> sa.Row[Any]:
+    if user is None:
+        raise InputError("This sign-in link has been used already.")
+    return user

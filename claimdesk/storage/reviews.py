@@ -93,3 +93,27 @@ def publications_of(
         for row in connection.execute(query.order_by(publications.c.key)):
             found[row.claim_key].append(row)
     return found
+
+
+def claim_at(connection: sa.Connection, slug: str) -> Row | None:
+    """The claim whose permanent page this is, with its `published_key`."""
+    query = sa.select(claims, reviews.c.published_key).join_from(claims, reviews)
+    return connection.execute(query.where(reviews.c.slug == slug)).first()
+
+
+def published_page(connection: sa.Connection, after: int | None, limit: int) -> Sequence[Row]:
+    """Verdicts that stand, the latest publication first, following the one whose key is `after`."""
+    later = publications.alias()
+    superseded = sa.exists().where(
+        later.c.claim_key == publications.c.claim_key, later.c.key > publications.c.key
+    )
+    query = (
+        sa.select(publications, claims.c.text, reviews.c.slug, *decisions.c["verdict", "rating"])
+        .join_from(publications, decisions)
+        .join(claims, claims.c.key == publications.c.claim_key)
+        .join(reviews, reviews.c.claim_key == claims.c.key)
+        .where(reviews.c.published_key.is_not(None), ~superseded)
+    )
+    if after is not None:
+        query = query.where(publications.c.key < after)
+    return connection.execute(query.order_by(publications.c.key.desc()).limit(limit)).all()

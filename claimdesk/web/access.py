@@ -1,7 +1,7 @@
 """Who may reach a view. A view that does not say is for admins only."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import sqlalchemy as sa
 from flask import abort, current_app, redirect, request, url_for
@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from claimdesk.domain import NotFound, Role
 from claimdesk.storage.tables.core import claims
-from claimdesk.web.context import current_user, has_role
+from claimdesk.web.context import current_policy, current_user, has_role
 
 View = TypeVar("View", bound=Callable[..., object])
 
@@ -26,10 +26,23 @@ def requires(role: Role | None) -> Callable[[View], View]:
 open_to_all = requires(None)
 
 
+def public_if(choice: Literal["public_form", "public_verdicts"]) -> Callable[[View], View]:
+    """For anyone signed in, and for visitors while an admin has made this choice."""
+
+    def mark(view: View) -> View:
+        view.__dict__["opened_by"] = choice
+        return requires(Role.SUBMITTER)(view)
+
+    return mark
+
+
 def required_role(endpoint: str) -> Role | None:
     if endpoint == "static":
         return None
-    return getattr(current_app.view_functions[endpoint], "required_role", Role.ADMIN)
+    view = current_app.view_functions[endpoint]
+    if (choice := getattr(view, "opened_by", None)) and getattr(current_policy(), choice):
+        return None
+    return getattr(view, "required_role", Role.ADMIN)
 
 
 def enforce() -> ResponseReturnValue | None:

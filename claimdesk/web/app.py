@@ -13,7 +13,7 @@ from claimdesk.services.desk import Desk
 from claimdesk.services.signin import signing_key
 from claimdesk.web import access, errors, formatting, limits
 from claimdesk.web.api import gate, mount
-from claimdesk.web.context import current_user, has_role
+from claimdesk.web.context import current_policy, current_user, has_role
 from claimdesk.web.views import BLUEPRINTS
 
 SECURITY_HEADERS = {
@@ -60,7 +60,9 @@ def create_app(desk: Desk) -> APIFlask:
     app.url_map.converters["id"] = IdConverter
     app.url_map.merge_slashes = False
     app.jinja_env.filters.update(formatting.FILTERS)
-    app.jinja_env.globals.update(current_user=current_user, has_role=has_role)
+    app.jinja_env.globals.update(
+        current_user=current_user, has_role=has_role, policy=current_policy
+    )
     app.before_request(gate.authenticate)
     app.before_request(access.enforce)
     CSRFProtect(app)

@@ -3,11 +3,12 @@
 from typing import Any
 
 import sqlalchemy as sa
-from flask import current_app, g, session
+from flask import abort, current_app, g, request, session
 
 from claimdesk.domain import Role
 from claimdesk.services import signin
 from claimdesk.services.desk import Desk
+from claimdesk.services.policy import Policy
 
 
 def current_desk() -> Desk:
@@ -21,6 +22,18 @@ def current_user() -> sa.Row[Any] | None:
     return g.user
 
 
+def signed_in_user() -> sa.Row[Any]:
+    """For views that require a role."""
+    return current_user() or abort(401)
+
+
+def current_policy() -> Policy:
+    if "policy" not in g:
+        with current_desk().database.read() as connection:
+            g.policy = Policy.load(connection)
+    return g.policy
+
+
 def has_role(role: Role | str) -> bool:
     """Each role includes those before it: submitter, moderator, admin."""
     user, ranks = current_user(), list(Role)
@@ -31,3 +44,7 @@ def start_session(user: sa.Row[Any]) -> None:
     session.clear()
     session["user"] = [user.key, user.session_stamp]
     session.permanent = True
+
+
+def site_url() -> str:
+    return (current_desk().settings.public_url or request.host_url).rstrip("/")

@@ -2,13 +2,12 @@
 
 import datetime as dt
 import re
+from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
+from claimdesk.services.citations import replace_citations
 from claimdesk.services.documents import host_of
-
-# A bracketed number inside quotation marks belongs to the quoted report.
-_QUOTE_OR_CITATION = re.compile(r"“[^”]*”|\[(\d{1,2})\]")
 
 
 def label(value: str | None) -> str:
@@ -48,15 +47,10 @@ def web_url(url: str | None) -> str | None:
     return url if url and re.match(r"https?://", url, re.IGNORECASE) else None
 
 
-def cited(rationale: str, span_count: int) -> Markup:
+def cited(rationale: str, numbers: Iterable[int]) -> Markup:
     """The rationale, with each [n] a link to its span."""
-
-    def link(match: re.Match[str]) -> str:
-        if match[1] is None or not 1 <= int(match[1]) <= span_count:
-            return match[0]
-        return f'<a class="citation" href="#span-{int(match[1])}">{match[0]}</a>'
-
-    return Markup(_QUOTE_OR_CITATION.sub(link, str(escape(rationale))))
+    links = {n: f'<a class="citation" href="#span-{n}">[{n}]</a>' for n in numbers}
+    return Markup(replace_citations(str(escape(rationale)), lambda n: links.get(n, f"[{n}]")))
 
 
 def verbatim(text: str) -> Markup:

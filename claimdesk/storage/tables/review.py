@@ -87,7 +87,7 @@ locks = sa.Table(
     sa.Column("expires_at", Moment, nullable=False),
 )
 
-# The next three tables only grow: triggers refuse to change or delete their rows.
+# The next three tables only grow, and triggers refuse to change their rows.
 decisions = sa.Table(
     "decisions",
     metadata,
