@@ -85,6 +85,8 @@ def _import(path: "Path", options: "ReadOptions", wait: bool) -> list[str]:
         if record["failed"]:
             retry = f"claimdesk batches retry {batch.id}"
             problems.append(f"Claims that failed: {record['failed']:,}; `{retry}` tries again.")
+    elif record["unfinished"] and desk.settings.embedded:
+        tell("They are checked while `claimdesk serve` runs, or now with --wait.")
     if record["status"] == State.CANCELLED:
         raise InputError(imports.CANCELLED)
     return problems

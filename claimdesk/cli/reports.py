@@ -23,8 +23,9 @@ def add(sources: tuple[str, ...], column: str | None, date_order: str | None) ->
 
     What can be read is kept when something else cannot, and the command then exits with 1.
     """
-    from claimdesk.intake.sources import open_source, printable
+    from claimdesk.intake.sources import open_source
     from claimdesk.intake.urls import without_password
+    from claimdesk.intake.values import printable
     from claimdesk.services.reports import add_reports, no_reports, reports_in
 
     desk = open_desk()
@@ -60,8 +61,9 @@ def add(sources: tuple[str, ...], column: str | None, date_order: str | None) ->
 
 
 def _expanded(source: str) -> list[str]:
-    from claimdesk.intake.sources import folder_files, printable
+    from claimdesk.intake.sources import folder_files
     from claimdesk.intake.urls import is_url
+    from claimdesk.intake.values import printable
 
     if source == "-" or is_url(source) or not Path(source).is_dir():
         return [source]

@@ -10,10 +10,13 @@ from typing import Any
 
 from claimdesk.domain import InputError
 from claimdesk.intake.records import DateOrder, DateOrderNeeded
+from claimdesk.intake.values import printable
 
 YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
 YEAR_LAST = re.compile(r"(?:[^\W\d]+,? )?(\d{1,2})[-/. ] ?(\d{1,2})[-/. ] ?(\d{4}|\d{2})(?!\d)")
-NO_DATE = re.compile(r"|-+|–|—|\?+|#?n/?a|nan|nat|none|null|unknown|undated|tb[cd]", re.IGNORECASE)
+NO_DATE = re.compile(
+    r"|[-0]+|–|—|\?+|#?n/?a|nan|nat|none|null|unknown|undated|tb[cd]", re.IGNORECASE
+)
 
 
 class DateReader:
@@ -32,7 +35,7 @@ class DateReader:
         if self.order is None:
             day_first, month_first = (f"{day.day} {day:%B %Y}" for day in readings.values())
             raise DateOrderNeeded(
-                f"Row {row:,}: is {value} {day_first} or {month_first}? The other rows do not "
+                f"Row {row:,}: is {printable(str(value)[:40])} {day_first} or {month_first}? The other rows do not "
                 "settle it. Choose day-first or month-first (--date-order)."
             )
         return readings[self.order]
@@ -59,11 +62,13 @@ def date_readings(value: Any) -> dict[DateOrder | None, dt.date]:
     """Return each date that the value can mean, under the order which that reading assumes."""
     if isinstance(value, dt.date):
         return {None: value.date() if isinstance(value, dt.datetime) else value}
-    text = "" if value is None else " ".join(str(value)[:200].split())
+    text = "" if value is None else " ".join(str(value)[:200].replace("\0", "").split())
     try:
         return _readings(text.removeprefix("'"))
     except (ValueError, OverflowError):
-        raise InputError(f'"{text[:40]}" is not a date. Write it as 2026-03-31.') from None
+        raise InputError(
+            f'"{printable(text[:40])}" is not a date. Write it as 2026-03-31.'
+        ) from None
 
 
 @lru_cache(maxsize=4096)

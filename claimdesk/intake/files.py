@@ -60,7 +60,7 @@ FEED_START = re.compile(
     XML_PROLOG + r"(?:<!doctype rss[^>]*>\s*)?<(rss|feed|rdf:rdf)\b", re.I | re.S
 )
 HTML_START = re.compile(XML_PROLOG + r"<(!doctype html|html|head|body|script|meta)\b", re.I | re.S)
-JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{"\]])')
+JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{"])')
 
 
 def suffix_of(name: str) -> str:

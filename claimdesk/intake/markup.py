@@ -9,7 +9,7 @@ BLOCK_TAGS = "p|div|br|li|ul|ol|h[1-6]|tr|table|blockquote|figure|figcaption|sec
 INLINE_TAGS = (
     "a|b|i|u|s|em|strong|span|font|sup|sub|small|mark|code|cite|q|abbr|time|img|t[dh]|thead|tbody"
 )
-ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
+ATTRIBUTES = r"(?:\s++[\w:-]++\s*+=[^<>]*+)?\s*+/?>"
 BLOCK = re.compile(rf"</?(?:{BLOCK_TAGS}){ATTRIBUTES}", re.IGNORECASE)
 INLINE = re.compile(rf"</?(?:{INLINE_TAGS}){ATTRIBUTES}", re.IGNORECASE)
 # Without its semicolon, the "&copy" of a URL's query would become a character.

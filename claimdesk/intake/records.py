@@ -8,6 +8,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from claimdesk.domain import InputError
+from claimdesk.intake.values import printable
+
+# Cells of data are tried as names too, and must not fill the cache.
+MAX_NAME_CHARACTERS = 200
 
 
 class DateOrder(StrEnum):
@@ -65,7 +69,7 @@ class Schema:
     def choosing(self, column: str | None) -> "Schema":
         if not column:
             return self
-        key = name_key(column)
+        key = name_key(column[:MAX_NAME_CHARACTERS])
         names = {
             field: tuple(name for name in names if name != key)
             for field, names in self.names.items()
@@ -76,7 +80,7 @@ class Schema:
         """Return the column that holds each field."""
         by_key: dict[str, str] = {}
         for column in columns:
-            by_key.setdefault(name_key(column), column)
+            by_key.setdefault(name_key(column[:MAX_NAME_CHARACTERS]), column)
         found = {}
         for field, names in self.names.items():
             for name in names:
@@ -92,7 +96,7 @@ class Schema:
 
     def missing_column(self, columns: Iterable[str]) -> ColumnNeeded:
         columns = list(columns)[:100]
-        listed = ", ".join(f'"{column[:40]}"' for column in columns)
+        listed = ", ".join(f'"{printable(column[:40])}"' for column in columns)
         if self.chosen_column:
             problem = f'There is no column "{self.chosen_column}".'
         else:

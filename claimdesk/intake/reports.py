@@ -2,6 +2,7 @@
 
 import datetime as dt
 import hashlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ REPORTS = Schema(
     max_row_characters=limits.MAX_RECORD_CHARACTERS,
 )
 LISTS = ("reports", "articles", "items", "data", "results", "records", "rows")
+ADDRESS = re.compile(r"https?://\S+|([a-z0-9-]+\.)+[a-z]{2,}(/\S*)?")
 
 
 def read_reports(path: Path, options: ReadOptions | None = None) -> Iterator[Report | RowError]:
@@ -114,8 +116,8 @@ def report_from(known: dict[str, Any], rest: dict[str, Any], date: dt.date | Non
             f"the limit is {limits.MAX_REPORT_CHARACTERS:,}."
         )
     title = short_text(known.get("title"), "title", limits.MAX_LABEL_CHARACTERS)
-    source = str(rest.get("source") or rest.get("Source") or "")
-    link = known.get("url") or (source if source.startswith(("http://", "https://")) else None)
+    source = str(rest.get("source") or rest.get("Source") or "").strip()
+    link = known.get("url") or (source if ADDRESS.fullmatch(source) else None)
     url = short_text(link, "URL", limits.MAX_URL_CHARACTERS)
     return Report(
         identifier(known.get("id")) or stable_id(text, title, url), text, title, url, date

@@ -15,6 +15,7 @@ from claimdesk.intake.files import SUFFIXES, suffix_of, too_large
 from claimdesk.intake.limits import MAX_FILE_BYTES, MEGABYTE
 from claimdesk.intake.records import DateOrder, ReadOptions
 from claimdesk.intake.urls import is_url, without_password
+from claimdesk.intake.values import printable
 from claimdesk.settings import Settings
 
 if TYPE_CHECKING:
@@ -100,10 +101,6 @@ def _download_name(url: str, content_type: str) -> str:
     name = unquote(parts.path.rstrip("/").rpartition("/")[2])[-200:] or parts.hostname or ""
     suffix = MEDIA_TYPES.get(content_type.partition(";")[0].strip().lower(), "")
     return printable(name if suffix_of(name) in SUFFIXES else name + suffix)
-
-
-def printable(name: str) -> str:
-    return "".join(character if character.isprintable() else "\ufffd" for character in name)
 
 
 def blocks(stream: IO[bytes]) -> Iterator[bytes]:

@@ -23,6 +23,14 @@ def storable_text(text: str) -> str:
     return SURROGATE.sub("\ufffd", text)
 
 
+def printable(text: str) -> str:
+    """Make a name or a message that quotes a file safe for a terminal and a database."""
+    return "".join(
+        character if character.isprintable() else " " if character.isspace() else "\ufffd"
+        for character in text
+    )
+
+
 def storable(value: Any, depth: int = 0) -> Any:
     """Return the value as strict JSON can hold it."""
     if isinstance(value, str):

@@ -20,6 +20,7 @@ from claimdesk.intake.headers import (
 )
 from claimdesk.intake.limits import MAX_WORKBOOK_CELLS, MAX_WORKBOOK_UNPACKED_BYTES, MEGABYTE
 from claimdesk.intake.records import Record, Schema
+from claimdesk.intake.values import printable
 
 CELL_ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)""")
 
@@ -41,7 +42,7 @@ def workbook_records(file: File, schema: Schema) -> Iterator[Record | RowError]:
             top = list(islice((row for row in _rows(sheet) if filled(row.cells)), ROWS_SEARCHED))
             if header := named_header(top, schema):
                 found = True
-                place = f'Sheet "{name}": ' if len(names) > 1 else ""
+                place = f'Sheet "{printable(name)}": ' if len(names) > 1 else ""
                 for record in table_records(_rows(sheet), header, schema):
                     if isinstance(record, RowError):
                         yield RowError(record.row, place + record.message)

@@ -7,8 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from claimdesk.domain import InputError, RowError, Unavailable
-from claimdesk.intake.sources import NotModified, Source, download, printable
+from claimdesk.intake.sources import NotModified, Source, download
 from claimdesk.intake.urls import clean_url, without_password
+from claimdesk.intake.values import printable
 from claimdesk.services import imports
 from claimdesk.services.desk import Desk
 from claimdesk.services.heartbeat import heartbeat

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from claimdesk.domain import InputError, Report, Unavailable
 from claimdesk.intake.fetch import guarded_session
 from claimdesk.intake.live import Searxng, Wikipedia
-from claimdesk.intake.sources import printable
+from claimdesk.intake.values import printable
 from claimdesk.services.desk import Desk
 from claimdesk.services.documents import host_of
 from claimdesk.services.indexing import write_reports

@@ -14,8 +14,9 @@ from claimdesk.domain import InputError, RowError, Unavailable
 from claimdesk.intake.files import too_large
 from claimdesk.intake.limits import MAX_FILE_BYTES
 from claimdesk.intake.records import ColumnNeeded, DateOrderNeeded
-from claimdesk.intake.sources import Source, blocks, open_source, printable, spool
+from claimdesk.intake.sources import Source, blocks, open_source, spool
 from claimdesk.intake.urls import clean_url, without_password
+from claimdesk.intake.values import printable
 from claimdesk.services import imports
 from claimdesk.services.desk import Desk
 from claimdesk.services.reports import Tally, add_reports, no_reports, reports_in
@@ -57,7 +58,6 @@ def upload(
             name=printable(without_password(url) if url else name)[-255:] or "upload",
             url=url,
             state=State.UPLOADING,
-            in_background=True,
             preview={} if preview else None,
             submitter_key=submitter_key,
             **imports.choices(column, date_order),
@@ -70,7 +70,10 @@ def upload(
             batches.delete(connection, batch.key)
         raise
     with desk.database.write() as connection:
-        batches.change(connection, batch.key, state=State.PREVIEWING if preview else State.READING)
+        # Only now may a worker read it: part of a file could pass for all of it.
+        batches.change(connection, batch.key, in_background=True)
+        state = State.PREVIEWING if preview else State.READING
+        batches.change(connection, batch.key, State.UPLOADING, state=state)
     return batch.id
 
 

@@ -38,8 +38,7 @@ def create(connection: sa.Connection, **columns: Any) -> sa.Row[Any]:
 
 
 def find(connection: sa.Connection, batch_id: str, *, lock: bool = False) -> sa.Row[Any]:
-    is_held = (batches.c.held_until > clock(connection)).label("is_held")
-    query = sa.select(batches, is_held).where(batches.c.id == batch_id)
+    query = _select(connection).where(batches.c.id == batch_id)
     if lock:
         query = query.with_for_update(key_share=True)
     if batch_id.isprintable() and (row := connection.execute(query).first()):
@@ -57,8 +56,7 @@ def page(
     connection: sa.Connection, *conditions: sa.ColumnElement[bool], after: int | None, limit: int
 ) -> Sequence[sa.Row[Any]]:
     """Newest first, following the batch whose key is `after`."""
-    is_held = (batches.c.held_until > clock(connection)).label("is_held")
-    query = sa.select(batches, is_held).where(*conditions)
+    query = _select(connection).where(*conditions)
     if after is not None:
         query = query.where(batches.c.key < after)
     return connection.execute(query.order_by(batches.c.key.desc()).limit(limit)).all()
@@ -124,13 +122,14 @@ def left_before(connection: sa.Connection, moment: dt.datetime) -> Sequence[sa.R
     """Old batches that still keep a file which no worker is going to read."""
     query = batches.select().where(
         batches.c.created_at < moment,
-        batches.c.in_background,
-        batches.c.state.not_in([State.PREVIEWING, State.READING, State.READ]),
+        batches.c.key.in_(sa.select(upload_parts.c.batch_key))
+        | (batches.c.state == State.UPLOADING),
+        batches.c.state.not_in([State.PREVIEWING, State.READING]),
     )
     return connection.execute(query).all()
 
 
-def outcomes(connection: sa.Connection, key: int) -> Sequence[sa.Row[Any]]:
+def outcomes(connection: sa.Connection, key: int) -> Sequence[Any]:
     """How many of the batch's claims have each status and verdict."""
     group = claims.c["status", "verdict"]
     query = sa.select(*group, sa.func.count()).where(claims.c.batch_key == key).group_by(*group)
@@ -143,7 +142,7 @@ def unfinished(connection: sa.Connection, keys: Collection[int]) -> dict[int, in
     return {row[0]: row[1] for row in connection.execute(query)}
 
 
-def recent_runs(connection: sa.Connection, key: int, since: dt.datetime) -> sa.Row[Any]:
+def recent_runs(connection: sa.Connection, key: int, since: dt.datetime) -> Any:
     """How many of the batch's latest runs came after `since`, and when the first of them did."""
     latest = (
         sa.select(claims.c.run_key)
@@ -153,3 +152,7 @@ def recent_runs(connection: sa.Connection, key: int, since: dt.datetime) -> sa.R
     )
     query = sa.select(sa.func.count(), sa.func.min(runs.c.created_at))
     return connection.execute(query.where(runs.c.key.in_(latest), runs.c.created_at > since)).one()
+
+
+def _select(connection: sa.Connection) -> sa.Select[Any]:
+    return sa.select(batches, (batches.c.held_until > clock(connection)).label("is_held"))

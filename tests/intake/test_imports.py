@@ -200,3 +200,16 @@ def test_an_abandoned_upload_is_discarded(desk, monkeypatch):
     uploads.discard_old_uploads(desk)
     with pytest.raises(InputError, match="no longer here"):
         batches.retry(desk, batch["id"])
+
+
+def test_half_an_upload_is_never_imported(desk):
+    class BrokenOff(io.BytesIO):
+        def read(self, size):
+            return super().read(size) or interrupt(0)
+
+    with pytest.raises(KeyboardInterrupt):
+        uploads.upload(desk, Kind.CLAIMS, BrokenOff(b"Rents rose by 4"), name="a.txt")
+    (batch,) = batches.list_batches(desk)
+    batches.cancel(desk, batch["id"])
+    with pytest.raises(InputError, match="no longer here"):
+        batches.retry(desk, batch["id"])

@@ -39,13 +39,14 @@ def test_every_shape_of_json_gives_the_same_claims(claims_in, name, content):
         ('{"claim": "Cut', "not valid JSON"),
         ('{"claim": ["a"]}', "must be text"),
         ('{"speaker": "Ann"}', 'no "claim"'),
+        (r'{"claim": "A.", "date": "\u001b\ud83d\u0000"}', '"\ufffd\ufffd" is not a date'),
         ("17", "Expected an object"),
         (json.dumps({"claim": "A.", "id": "i" * 256}), "limit is 255"),
         ('{"claim": "A.", "n": ' + "9" * 5000 + "}", "digits"),
         ('{"claim": "A.", "n": ' + "[" * 40 + "]" * 40 + "}", "nested"),
         ('{"claim": "A.", "n": ' + "[" * 100_000, "nested"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_broken_line_is_refused_by_number(claims_in, line, cause):
     first, broken, last = claims_in(

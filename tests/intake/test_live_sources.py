@@ -16,7 +16,7 @@ from tests.standin import drain
 CLAIM = "The harbour bridge closed in May."
 OPEN = "The harbour bridge was not closed in May."
 ARTICLES = {
-    "Harbour Bridge": f"It is made of steel.\n\n\n== History ==\n{OPEN}\n\n== References ==\nA book.",
+    "Harbour Bridge": f"It is made of steel.\n\n\n== History ==\n{OPEN}\n\n== Notes ==\nA book.",
     "Tide": "A tide moves the sea.",
 }
 
