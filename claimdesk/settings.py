@@ -62,6 +62,9 @@ class Settings(BaseSettings):
     api_requests_per_minute: int = Field(default=1200, ge=1)
     wikipedia_url: str = "https://en.wikipedia.org/w/api.php"
 
+    profile: Literal["default", "paper"] = "default"
+    paper_verdict: Literal["both", "cofced", "exclaim"] = "both"
+    paper_drop_outlets: bool = False
     models_dir: Path | None = None
     weights_dir: Path | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"

@@ -64,7 +64,13 @@ def figures_of(outcomes: Sequence[Outcome]) -> list[Figure]:
     figures = _verdict_figures(predictions_of(labelled)) if labelled else []
     found = [_gold_found(each) for each in outcomes if each.example.evidence]
     figures.append(figure("gold sentences in the first five", np.mean, np.array(found)))
-    figures += _rouge_figures([each for each in outcomes if each.example.explanation])
+    figures += rouge_figures(
+        [
+            (each.example.explanation, [span["text"] for span in each.result["evidence"]])
+            for each in outcomes
+            if each.example.explanation
+        ]
+    )
     return [each for each in figures if each.claims]
 
 
@@ -134,20 +140,17 @@ def _gold_found(outcome: Outcome) -> float:
     return min(1, sum(map(is_found, gold)) / min(FIRST_SPANS, len(gold)))
 
 
-def _rouge_figures(outcomes: Sequence[Outcome]) -> list[Figure]:
-    """The evidence against the fact-checker's explanation, scored as CofCED's authors did."""
-    if not outcomes:
+def rouge_figures(pairs: Sequence[tuple[str, Sequence[str]]]) -> list[Figure]:
+    """Pairs of a fact-checker's explanation and our sentences, scored as CofCED's authors did."""
+    if not pairs:
         return []
     from rouge_score.rouge_scorer import RougeScorer
 
     kinds = {"ROUGE-1": "rouge1", "ROUGE-2": "rouge2", "ROUGE-L": "rougeLsum"}
     scorer = RougeScorer(list(kinds.values()), use_stemmer=True)
     scores = [
-        scorer.score(
-            " ".join(str(each.example.explanation).split()),
-            "\n".join(span["text"] for span in each.result["evidence"]),
-        )
-        for each in outcomes
+        scorer.score(" ".join(explanation.split()), "\n".join(sentences))
+        for explanation, sentences in pairs
     ]
     return [
         figure(name, np.mean, np.array([score[kind].fmeasure for score in scores]))
