@@ -1,0 +1,189 @@
+"""ExClaim's explanation (Gurrapu et al. 2022): a BART rationale, checked and cited."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+import torch
+
+from claimdesk.domain import Case, Finding, Span, Stance, Verdict
+from claimdesk.intake.sentences import sentence_spans
+from claimdesk.models import faithfulness, hub
+from claimdesk.models.networks.bart import Bart
+from claimdesk.models.networks.checkpoint import load_tokenizer
+from claimdesk.models.runtime import Runtime, map_batches
+from claimdesk.models.wording import FUNCTION_WORDS, words
+
+SOURCE_CHARACTERS = 420
+SUMMARY_TOKENS = 72
+MAX_SOURCE_TOKENS = 400
+# "That is false" has fewer content words than this, and is no reason on its own.
+SUBSTANCE = 4
+NOTHING_FOUND = "There is not enough evidence, because no report addresses the claim."
+
+_FOOTNOTE = re.compile(r"\s*\[\d+\]")
+_CONNECTIVE = re.compile(r"^(But|And|So|Yet|(However|In fact|Indeed|Still|Also|Instead),) +(?=\w)")
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+
+Cited = tuple[int, Span]
+Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Statement:
+    text: str
+    sources: tuple[Cited, ...]
+    quoted: bool = False
+
+
+def _plain(span: Span) -> str:
+    # A report's own footnote marks would read as our citations.
+    return " ".join(_FOOTNOTE.sub("", span.text).split())
+
+
+def _source_text(span: Span) -> str:
+    text = _CONNECTIVE.sub("", _plain(span)).translate(_STRAIGHT_QUOTES)
+    return text[:1].upper() + text[1:]
+
+
+def _has_substance(text: str) -> bool:
+    return len(faithfulness.content_words(text)) >= SUBSTANCE and not text.endswith("?")
+
+
+def _grounds(finding: Finding) -> list[list[Cited]]:
+    """Return the spans behind each part of the explanation: one part, or two if mixed."""
+    cited = sorted(enumerate(finding.evidence, 1), key=lambda c: not _has_substance(c[1].text))
+    pro, con = ([c for c in cited if c[1].stance is s] for s in (Stance.SUPPORTS, Stance.REFUTES))
+    if finding.verdict is Verdict.NOT_ENOUGH_EVIDENCE:
+        return []
+    if finding.verdict is Verdict.MIXED and pro and con:
+        return [pro[:1], con[:1]]
+    side = {Verdict.SUPPORTED: pro, Verdict.REFUTED: con}.get(finding.verdict, pro + con)
+    best = (side or cited)[:2]
+    fits = sum(len(span.text) for _, span in best) <= SOURCE_CHARACTERS
+    return [best if fits and all(_has_substance(span.text) for _, span in best) else best[:1]]
+
+
+def _quote(cited: Cited, finding: Finding) -> _Statement:
+    """Quote a span exactly. A bare ruling comes with the sentence that it rules on."""
+    span, sources = cited[1], [cited]
+    if not _has_substance(span.text):
+        sources[:0] = [
+            (number, other)
+            for number, other in enumerate(finding.evidence, 1)
+            if other.report == span.report and 0 <= span.start - other.end <= 4
+        ]
+    return _Statement(" and ".join(f"“{_plain(s)}”" for _, s in sources), tuple(sources), True)
+
+
+def _render(statements: Sequence[_Statement], case: Case) -> str:
+    """Join cited statements into text that can follow "because"."""
+    parts = []
+    for statement in statements:
+        text = f"A report states {statement.text}" if statement.quoted else statement.text
+        marks = "".join(f"[{number}]" for number, _ in statement.sources)
+        parts.append(f"{text if statement.quoted else text.rstrip('.!')} {marks}.")
+    text, first = " ".join(parts), words(parts[0])[0]
+    own = {span.report for _, span in statements[0].sources}
+    context = " ".join([case.claim, *(r.text[:20_000] for r in case.reports if r.id in own)])
+    common = first in FUNCTION_WORDS | {"no", "not"} or re.search(rf"\b{first}\b", context)
+    is_name = re.match(r"I\b|\w[A-Z.]", text) or (
+        first not in FUNCTION_WORDS and re.match(r"\w+ [A-Z]", text)
+    )
+    return text[0].lower() + text[1:] if common and not is_name else text
+
+
+def _explanation(case: Case, finding: Finding, parts: Sequence[str]) -> str:
+    if finding.reason or not finding.evidence:
+        return finding.reason or NOTHING_FOUND
+    if finding.verdict is Verdict.NOT_ENOUGH_EVIDENCE:
+        closest = _render([_quote((1, finding.evidence[0]), finding)], case)
+        return f"There is not enough evidence to decide the claim. At the closest, {closest}"
+    if len(parts) == 2:
+        return f"The evidence is mixed. For the claim, {parts[0]} Against it, {parts[1]}"
+    if finding.verdict is Verdict.MIXED:
+        return f"The evidence is mixed on the claim because {parts[0]}"
+    verb = "supports" if finding.verdict is Verdict.SUPPORTED else "refutes"
+    return f"The evidence {verb} the claim because {parts[0]}"
+
+
+class Rationalizer:
+    def __init__(self, runtime: Runtime, models_dir: Path | None, entailment: Entailment) -> None:
+        folder = hub.locate(hub.SUMMARIZER, models_dir)
+        self.runtime, self.entailment = runtime, entailment
+        self.network, self.tokenizer = Bart(folder, runtime), load_tokenizer(folder)
+        self.tokenizer.enable_truncation(MAX_SOURCE_TOKENS)
+        glue = [form for word in FUNCTION_WORDS for form in (f" {word}", f" {word.title()}")]
+        glue += [".", ",", *(word.title() for word in FUNCTION_WORDS)]
+        encoded = self.tokenizer.encode_batch(glue, add_special_tokens=False)
+        self.glue = sorted({each.ids[0] for each in encoded if len(each) == 1})
+        # How many generated sentences were "copied", "entailed", or "replaced" by a quote.
+        self.outcomes: Counter[str] = Counter()
+
+    @torch.no_grad()
+    def summarize(self, texts: Sequence[str]) -> list[str]:
+        """Summarise each text, in its own words and function words."""
+
+        def run(batch: list[list[int]], _: int) -> list[list[int]]:
+            return self.network.generate(batch, self.glue, SUMMARY_TOKENS)
+
+        sources = [each.ids for each in self.tokenizer.encode_batch(list(texts))]
+        # BART takes its texts end to end, so they need not be of like length.
+        tokens = map_batches(run, sources, lambda _: 128, self.runtime, cpu_tokens=1024)
+        return [text.strip() for text in self.tokenizer.decode_batch(tokens)]
+
+    def __call__(self, cases: Sequence[Case], findings: Sequence[Finding]) -> list[str]:
+        grounds = [_grounds(finding) if finding.evidence else [] for finding in findings]
+        groups = [group for each in grounds for group in each]
+        summaries = self.summarize([" ".join(_source_text(s) for _, s in g) for g in groups])
+        drafts = [_draft(summary, group) for summary, group in zip(summaries, groups, strict=True)]
+        sound = self._sound([statement for draft in drafts for statement in draft])
+        remaining = iter(drafts)
+        explanations = []
+        for case, finding, each in zip(cases, findings, grounds, strict=True):
+            parts = [_render(_repair(next(remaining), sound, g, finding), case) for g in each]
+            explanations.append(_explanation(case, finding, parts))
+        return explanations
+
+    def _sound(self, statements: Sequence[_Statement]) -> set[_Statement]:
+        copied, doubtful = [], {}
+        for statement in statements:
+            sources = [_source_text(span) for _, span in statement.sources]
+            if faithfulness.is_verbatim(statement.text, " ".join(sources)):
+                copied.append(statement)
+            elif faithfulness.keeps_to(statement.text, sources):
+                doubtful[statement] = (" ".join(sources), statement.text)
+        scores = zip(doubtful, self.entailment(list(doubtful.values())), strict=True)
+        sound = {*copied, *(s for s, score in scores if score >= faithfulness.LEAST_ENTAILMENT)}
+        for statement in statements:
+            passed = "copied" if statement in copied else "entailed"
+            self.outcomes[passed if statement in sound else "replaced"] += 1
+        return sound
+
+
+def _draft(summary: str, group: list[Cited]) -> list[_Statement]:
+    """Return the summary's first whole sentence about each span, citing what it draws on."""
+    found: dict[tuple[Cited, ...], _Statement] = {}
+    for start, end in sentence_spans(summary):
+        text = summary[start:end]
+        if re.search(r"\w.*[.!]['\")]*$", text):
+            content = faithfulness.content_words(text)
+            alone = [(c,) for c in group if content <= faithfulness.content_words(c[1].text)]
+            sources = alone[0] if alone else tuple(group)
+            if not any(a == b for known in found for a, b in product(known, sources)):
+                found[sources] = _Statement(text, sources)
+    return list(found.values())
+
+
+def _repair(
+    draft: list[_Statement], sound: set[_Statement], group: list[Cited], finding: Finding
+) -> list[_Statement]:
+    """Put a quote in place of each unsound sentence, and of the best span if BART left it out."""
+    kept = [s for s in draft if s in sound and _has_substance(s.text)]
+    owed = {group[0], *(statement.sources[0] for statement in draft)}
+    owed -= {cited for statement in kept for cited in statement.sources}
+    statements = kept + [_quote(cited, finding) for cited in owed]
+    return sorted(statements, key=lambda statement: group.index(statement.sources[-1]))

@@ -1,0 +1,39 @@
+"""The parts that the three architectures have in common."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+from torch.nn import functional as F
+
+from claimdesk.models.networks.checkpoint import Checkpoint, Layer
+
+
+def split_heads(x: Tensor, parts: int, heads: int) -> tuple[Tensor, ...]:
+    """[batch, tokens, parts * width] -> `parts` tensors of [batch, heads, tokens, head width]."""
+    return x.unflatten(-1, (parts, heads, -1)).permute(2, 0, 3, 1, 4).unbind()
+
+
+def join_heads(x: Tensor) -> Tensor:
+    return x.transpose(1, 2).flatten(2)
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+    return join_heads(F.scaled_dot_product_attention(query, key, value, mask))
+
+
+@dataclass(slots=True)
+class FeedForward:
+    up: Layer
+    down: Layer
+    norm: Layer
+
+    @classmethod
+    def of_bert(cls, checkpoint: Checkpoint, name: str, int8: bool) -> "FeedForward":
+        return cls(
+            checkpoint.linear(f"{name}.intermediate.dense", int8=int8),
+            checkpoint.linear(f"{name}.output.dense", int8=int8, after_gelu=True),
+            checkpoint.norm(f"{name}.output.LayerNorm", checkpoint.config["layer_norm_eps"]),
+        )
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return self.norm(x + self.down(F.gelu(self.up(x))))

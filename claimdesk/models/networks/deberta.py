@@ -1,0 +1,135 @@
+"""DeBERTa-v3 (He et al. 2021) with its entailment head, and low-rank adapters for its layers."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from claimdesk.models.networks.blocks import FeedForward, join_heads, split_heads
+from claimdesk.models.networks.checkpoint import Checkpoint, Layer
+from claimdesk.models.runtime import Runtime
+
+MAX_TOKENS = 512
+
+
+class LowRank(nn.Module):
+    """A trained correction to a frozen linear layer (LoRA; Hu et al. 2021)."""
+
+    def __init__(self, inputs: int, outputs: int, rank: int) -> None:
+        super().__init__()
+        self.down = nn.Parameter(torch.randn(inputs, rank) / math.sqrt(inputs))
+        self.up = nn.Parameter(torch.zeros(rank, outputs))
+
+    def around(self, frozen: Layer) -> Layer:
+        def adapted(x: Tensor) -> Tensor:
+            rows = x.flatten(0, 1)
+            output = frozen(rows).addmm_(rows @ self.down.to(x.dtype), self.up.to(x.dtype))
+            return output.unflatten(0, x.shape[:2])
+
+        return adapted
+
+
+def layer_adapter(width: int, rank: int) -> nn.ModuleList:
+    """Corrections for a layer's four products, in the order that it computes them."""
+    shapes = ((width, 3 * width), (width, width), (width, 4 * width), (4 * width, width))
+    return nn.ModuleList(LowRank(inputs, outputs, rank) for inputs, outputs in shapes)
+
+
+def _distance_buckets(buckets: int) -> Tensor:
+    """Return the embedding row of each distance, from -MAX_TOKENS to MAX_TOKENS."""
+    distance = torch.arange(-MAX_TOKENS, MAX_TOKENS + 1)
+    near = buckets // 2
+    growth = torch.log(distance.abs().clamp_min(near) / near) / math.log((MAX_TOKENS - 1) / near)
+    far = (torch.ceil(growth * (near - 1)) + near).long() * distance.sign()
+    return (torch.where(distance.abs() <= near, distance, far) + buckets).clamp(0, 2 * buckets - 1)
+
+
+def _by_distance(content: Tensor, table: Tensor) -> Tensor:
+    """Return scores[..., i, j] = content[i] . table[j - i]: a shifted view, with no gather."""
+    tokens = content.shape[2]
+    scores = content @ table[:, MAX_TOKENS - tokens : MAX_TOKENS + tokens].mT
+    row = 2 * tokens - 1
+    shifted = scores.flatten(2)[..., tokens : tokens + tokens * row]
+    return shifted.unflatten(2, (tokens, row))[..., :tokens]
+
+
+class DebertaLayer:
+    def __init__(self, checkpoint: Checkpoint, name: str, distances: Tensor, int8: bool) -> None:
+        config = checkpoint.config
+        self.heads = config["num_attention_heads"]
+        parts = [f"{name}.attention.self.{part}_proj" for part in ("query", "key", "value")]
+        self.qkv = checkpoint.linear(*parts, int8=int8)
+        self.out = checkpoint.linear(f"{name}.attention.output.dense", int8=int8)
+        self.norm = checkpoint.norm(f"{name}.attention.output.LayerNorm", config["layer_norm_eps"])
+        self.feed_forward = FeedForward.of_bert(checkpoint, name, int8)
+        self.scale = (3 * config["hidden_size"] / self.heads) ** -0.5
+        # The distances' queries and keys do not depend on the text.
+        projected = checkpoint.linear(*parts[:2], int8=False)(distances)
+        projected = projected[_distance_buckets(config["position_buckets"])]
+        queries, keys = split_heads(projected[None], 2, self.heads)
+        self.distance_queries = (queries[0] * self.scale).contiguous()
+        self.distance_keys = keys[0].flip(1).contiguous()
+
+    def __call__(self, x: Tensor, mask: Tensor, adapter: Sequence[LowRank] | None) -> Tensor:
+        products = [self.qkv, self.out, self.feed_forward.up, self.feed_forward.down]
+        if adapter is not None:
+            products = [low.around(frozen) for low, frozen in zip(adapter, products, strict=True)]
+        qkv, out, up, down = products
+        query, key, value = (part.contiguous() for part in split_heads(qkv(x), 3, self.heads))
+        query = query * self.scale
+        scores = _by_distance(key, self.distance_queries).mT.contiguous()
+        scores += _by_distance(query, self.distance_keys)
+        scores += query @ key.mT
+        scores += mask
+        x = self.norm(x + out(join_heads(scores.softmax(-1) @ value)))
+        return FeedForward(up, down, self.feed_forward.norm)(x)
+
+
+class Deberta:
+    """Split in two, so that training can keep the output of the frozen lower layers."""
+
+    def __init__(self, folder: Path, runtime: Runtime, upper: int, training: bool = False) -> None:
+        with Checkpoint(folder, runtime) as checkpoint:
+            config = checkpoint.config
+            self.width: int = config["hidden_size"]
+            self.split: int = config["num_hidden_layers"] - upper
+            eps = config["layer_norm_eps"]
+            self.words = checkpoint.tensor("deberta.embeddings.word_embeddings.weight")
+            self.norm = checkpoint.norm("deberta.embeddings.LayerNorm", eps)
+            distances = checkpoint.norm("deberta.encoder.LayerNorm", eps)(
+                checkpoint.tensor("deberta.encoder.rel_embeddings.weight")
+            )
+            self.layers = [
+                # No gradient flows through an int8 product.
+                DebertaLayer(
+                    checkpoint,
+                    f"deberta.encoder.layer.{index}",
+                    distances,
+                    int8=index < self.split or not training,
+                )
+                for index in range(config["num_hidden_layers"])
+            ]
+            self.pooler = checkpoint.linear("pooler.dense", int8=False)
+            self.classifier = checkpoint.linear("classifier", int8=False)
+
+    def lower(self, ids: Tensor, mask: Tensor) -> Tensor:
+        x = self.norm(F.embedding(ids, self.words))
+        penalty = self._penalty(mask)
+        for layer in self.layers[: self.split]:
+            x = layer(x, penalty, None)
+        return x
+
+    def upper(self, x: Tensor, mask: Tensor, adapters: Sequence | None = None) -> Tensor:
+        penalty = self._penalty(mask)
+        for index, layer in enumerate(self.layers[self.split :]):
+            x = layer(x, penalty, None if adapters is None else adapters[index])
+        return x
+
+    def pool(self, states: Tensor) -> Tensor:
+        return F.gelu(self.pooler(states[:, 0]))
+
+    def _penalty(self, mask: Tensor) -> Tensor:
+        return torch.where(mask, 0.0, -1e4).to(self.words.dtype)[:, None, None, :]

@@ -1,0 +1,77 @@
+"""The default profile: shortlist, select with CofCED, read, and rationalize with ExClaim."""
+
+from collections.abc import Sequence
+
+from claimdesk.domain import Case, Finding, Verifier
+from claimdesk.models import selector
+from claimdesk.models.cofced import CofCED
+from claimdesk.models.decision import decide, declined
+from claimdesk.models.encoders import Encoders
+from claimdesk.models.exclaim import Rationalizer
+from claimdesk.models.language import is_foreign
+from claimdesk.models.reader import MAX_CLAIM_TOKENS, Reader
+from claimdesk.models.runtime import Runtime, choose_runtime
+from claimdesk.models.shortlist import Sentence, Shortlister
+from claimdesk.models.weights import READER, SELECTOR, Weights
+from claimdesk.models.wording import words
+from claimdesk.settings import Settings
+
+FOREIGN_CLAIM = "The claim is not in English, and the models read only English."
+FOREIGN_REPORTS = "The reports are not in English, and the models read only English."
+NO_WORDS = "The claim has no words to check."
+TOO_LONG = "The claim is too long to check as one statement. Submit its parts one by one."
+
+
+class DefaultVerifier:
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
+        weights = Weights.read(settings.weights_dir)
+        self.version = weights.version
+        self.calibration = weights.calibration()
+        self.shortlist = Shortlister()
+        self.encoders = Encoders(runtime, settings.models_dir)
+        # It is small and steps through reports one by one, so it stays on the CPU.
+        self.selector = CofCED(selector.CONFIG)
+        weights.fill(self.selector, SELECTOR)
+        self.reader = Reader(runtime, settings.models_dir)
+        weights.fill(self.reader.tuning, READER)
+        self.rationalizer = Rationalizer(runtime, settings.models_dir, self.reader.entailment)
+
+    def verify(self, cases: Sequence[Case]) -> list[Finding]:
+        findings: list[Finding] = []
+        shortlists: dict[int, tuple[str, list[Sentence]]] = {}
+        for index, case in enumerate(cases):
+            english = tuple(r for r in case.reports if not is_foreign(r.text, self.reader.knows))
+            reason = self._objection(case.claim)
+            if case.reports and not english:
+                reason = reason or FOREIGN_REPORTS
+            findings.append(declined(reason))
+            if not reason and (sentences := self.shortlist(Case(case.claim, english))):
+                shortlists[index] = case.claim, sentences
+
+        passages = {}
+        encoded = self.encoders(list(shortlists.values()))
+        for (index, (claim, sentences)), tensors in zip(shortlists.items(), encoded, strict=True):
+            picks = selector.select(self.selector, claim, sentences, tensors)
+            if (passage := self.reader.passage(claim, picks)).picks:
+                passages[index] = passage
+
+        readings = self.reader.read(list(passages.values()))
+        for (index, passage), reading in zip(passages.items(), readings, strict=True):
+            findings[index] = decide(passage, reading, self.calibration)
+        return findings
+
+    def rationalize(self, cases: Sequence[Case], findings: Sequence[Finding]) -> list[str]:
+        return self.rationalizer(cases, findings)
+
+    def _objection(self, claim: str) -> str | None:
+        if not words(claim):
+            return NO_WORDS
+        if is_foreign(claim, self.reader.knows):
+            return FOREIGN_CLAIM
+        # Reading only its beginning could support a claim whose end is false.
+        return TOO_LONG if len(self.reader.tokens(claim)) > MAX_CLAIM_TOKENS else None
+
+
+def load_verifier(settings: Settings) -> Verifier:
+    """Load every model, downloading those that are missing. Raises Unavailable."""
+    return DefaultVerifier(settings, choose_runtime(settings.device))

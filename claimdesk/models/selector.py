@@ -1,0 +1,121 @@
+"""The default profile's use of CofCED: what it is told of each sentence, and what it picks."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+
+import torch
+from torch import Tensor
+
+from claimdesk.domain import Scores, Verdict
+from claimdesk.models import cofced, wording
+from claimdesk.models.encoders import Encoded
+from claimdesk.models.shortlist import Sentence
+
+CONFIG = cofced.Config(
+    labels=tuple(Verdict),
+    vector_width=384,
+    width=128,
+    threshold=0.01,
+    long_memory=True,
+    cue_width=20,
+    cross_width=384,
+)
+# With no sentence above this, the reports are about something else and nothing is read.
+RELEVANT = 0.04
+MAX_PICKS = 14
+# The cross-encoder's logit when it did not read a sentence; it gives the same to nonsense.
+UNRELATED_LOGIT = -11.5
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    sentence: Sentence
+    scores: Scores
+
+
+def report_sizes(sentences: list[Sentence]) -> list[int]:
+    return [len(list(group)) for _, group in groupby(sentences, lambda s: s.report.id)]
+
+
+def _cross_logits(encoded: Encoded) -> Tensor:
+    logits = torch.full((len(encoded["vectors"]) - 1,), UNRELATED_LOGIT)
+    return logits.index_copy(0, encoded["crossed"], encoded["cross"][:, 0].float())
+
+
+def _word_cues(claim: str, sentence: Sentence, best_report: float) -> list[float]:
+    text = sentence.text
+    return [
+        2 * sentence.match,
+        2 * sentence.titled_match,
+        2 * sentence.report_match,
+        4 * (sentence.report_match - best_report),
+        2 * wording.restated_share(claim, text),
+        (sentence.number + 1) / sentence.report_length,
+        math.log(sentence.report_length) / 2 - 1,
+        sentence.number == 0,
+        math.log(len(text)) - 4.5,
+        text.endswith("?"),
+        any(character.isdigit() for character in text),
+        *(bool(cue.search(text)) for cue in (wording.NEGATION, wording.DISPUTES, wording.CONFIRMS)),
+    ]
+
+
+def model_input(claim: str, sentences: list[Sentence], encoded: Encoded) -> cofced.Input:
+    vectors = encoded["vectors"].float()
+    cosines, logits = vectors[1:] @ vectors[0], _cross_logits(encoded)
+    ranks = logits.argsort(descending=True, stable=True).argsort()
+    model_cues = [
+        3 * cosines - 1,
+        3 * (cosines - cosines.max()),
+        logits / 5,
+        (logits - logits.max()) / 5,
+        logits.max().expand_as(logits) / 5,
+        2 / (ranks + 1),
+    ]
+    word_cues = torch.tensor(
+        [_word_cues(claim, s, sentences[0].report_match) for s in sentences]
+    ).float()
+    states = torch.zeros(len(sentences), CONFIG.cross_width)
+    states[encoded["crossed"]] = encoded["cross"][:, 1:].float() / 4
+    rows = torch.cat([4 * vectors[1:], torch.stack(model_cues, 1), word_cues, states], 1)
+    return cofced.Input(4 * vectors[0], rows.split(report_sizes(sentences)))
+
+
+@torch.no_grad()
+def select(
+    model: cofced.CofCED, claim: str, sentences: list[Sentence], encoded: Encoded
+) -> list[Pick]:
+    """Return the sentences worth reading, most needed first, each wording once."""
+    output = model([model_input(claim, sentences, encoded)])
+    real = torch.arange(output.visited.shape[1]) < torch.tensor(report_sizes(sentences))[:, None]
+    overall = (output.sentence_logits.sigmoid() * output.selected)[real].tolist()
+    if max(overall) < RELEVANT:
+        return []
+    features = output.features[real].sigmoid()
+    # The fourth term is a penalty: with none, a sentence is wholly new.
+    features[:, 3] = (2 * features[:, 3]).clamp_max(1)
+
+    need = list(overall)
+    # The sentence most like the claim is what "That is false" refers to, and the sentence after
+    # a relevant one may be its answer. Both are read even if they would be poor evidence alone.
+    nearest = int(_cross_logits(encoded).argmax())
+    if overall[nearest]:
+        need[nearest] = max(overall)
+    for index in range(len(sentences) - 1, 0, -1):
+        before, sentence = sentences[index - 1], sentences[index]
+        if before.report.id == sentence.report.id and before.number + 1 == sentence.number:
+            need[index] = max(need[index], need[index - 1] / 4 if need[index - 1] > 0.2 else 0)
+
+    picks: list[Pick] = []
+    for index in sorted(range(len(need)), key=lambda i: -need[i]):
+        if not need[index] or len(picks) == MAX_PICKS:
+            break
+        sentence = sentences[index]
+        if not any(wording.is_copy(sentence.text, pick.sentence.text) for pick in picks):
+            scores = [
+                *features[index].tolist(),
+                float(output.sentence_logits[real][index].sigmoid()),
+            ]
+            picks.append(Pick(sentence, Scores(*(round(score, 4) for score in scores))))
+    return picks

@@ -1,0 +1,1 @@
+"""Everything behind `claimdesk train`. Nothing here is imported to verify a claim."""

@@ -1,0 +1,66 @@
+"""Fitting the probabilities, and the point at which to decline, on held-out claims."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from claimdesk.domain import Verdict
+from claimdesk.models.cofced import CofCED
+from claimdesk.models.decision import Calibration
+from claimdesk.models.reader import Reader
+from claimdesk.models.training.encoding import EncodedExample
+from claimdesk.models.training.lessons import passages
+from claimdesk.models.training.tuning import lower_states, map_readings
+
+# The most supported and refuted verdicts of any one set that may be the opposite of its label.
+MOST_BACKWARDS = 0.06
+# Held-out sets are mostly true or false. This keeps them from arguing the other verdicts away.
+BIAS_PENALTY = 0.1
+
+
+def fit(logits: Tensor, labels: Tensor, sources: Sequence[str]) -> Calibration:
+    sizes = Counter(sources)
+    shares = torch.tensor([1 / sizes[source] / len(sizes) for source in sources])
+    scale, biases = torch.ones((), requires_grad=True), torch.zeros(4, requires_grad=True)
+    optimizer = torch.optim.Adam([scale, biases], lr=0.02)
+    for _ in range(400):
+        errors = F.cross_entropy(logits * scale + biases, labels, reduction="none")
+        optimizer.zero_grad()
+        (errors @ shares + BIAS_PENALTY * biases.square().sum()).backward()
+        optimizer.step()
+    fitted = round(scale.item(), 3), tuple(round(bias, 3) for bias in biases.tolist())
+
+    confidence, verdicts = Calibration(*fitted).probabilities(logits).max(1)
+    # Supported and refuted are 0 and 1.
+    backwards = (verdicts < 2) & (labels == 1 - verdicts)
+    members = [torch.tensor([each == source for each in sources]) for source in sizes]
+    for percent in range(50, 96):
+        decided = (verdicts < 2) & (confidence >= percent / 100)
+        groups = [decided & member for member in members]
+        if all((backwards & group).sum() <= MOST_BACKWARDS * group.sum() for group in groups):
+            break
+    return Calibration(*fitted, decided_above=percent / 100)
+
+
+@torch.no_grad()
+def calibrate(
+    items: Sequence[EncodedExample], selector: CofCED, reader: Reader, work: Path
+) -> Calibration:
+    found = zip(items, passages(items, selector, reader), strict=True)
+    pairs = [(item.example, passage) for item, passage in found if passage and item.example.label]
+    if not pairs:
+        return Calibration()
+    read = [passage for _, passage in pairs]
+    logits = map_readings(
+        reader,
+        read,
+        lower_states(reader, read, work),
+        lambda _, readings: [reading.verdict_logits.cpu() for reading in readings],
+    )
+    labels = torch.tensor([list(Verdict).index(Verdict(str(e.label))) for e, _ in pairs])
+    with torch.enable_grad():
+        return fit(torch.stack(logits), labels, [example.source for example, _ in pairs])

@@ -1,0 +1,114 @@
+"""The public sets as training examples: given, retrieved, or paired with the wrong reports."""
+
+import random
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from claimdesk.domain import Case, Document, Query, Report, Stance, Verdict
+from claimdesk.models.training.contrasts import contrasts
+from claimdesk.models.training.examples import (
+    Example,
+    GoldSpan,
+    read_examples,
+    read_records,
+    read_reports,
+)
+from claimdesk.retrieval.embedded import EmbeddedIndex
+
+# How many politifact claims of each rating are used. The clear ratings teach the most.
+RATINGS = {
+    "true": 1500, "mostly-true": 100, "half-true": 350, "barely-true": 100,
+    "false": 1400, "pants-fire": 150,
+}  # fmt: skip
+
+
+def read_split(data: Path, name: str, split: str) -> tuple[list[Example], dict[str, Report]]:
+    reports = read_reports(data / name / "reports.jsonl.gz")
+    return read_examples(data / name / f"{split}.jsonl.gz", reports, name), reports
+
+
+def retrieved(examples: Sequence[Example], corpus: Iterable[Report]) -> list[Example]:
+    """Replace each example's reports with those that the product's search finds."""
+    reports = {report.id: report for report in corpus}
+    documents = [Document(r.id, r.text, r.title) for r in reports.values()]
+    with tempfile.TemporaryDirectory() as folder:
+        index = EmbeddedIndex(Path(folder) / "index", lambda: documents)
+        found = index.search([Query(example.case.claim) for example in examples])
+    return [
+        replace(example, case=Case(example.case.claim, tuple(reports[id_] for id_ in ids)))
+        for example, ids in zip(examples, found, strict=True)
+    ]
+
+
+def misplaced(example: Example, reports: Sequence[Report]) -> Example:
+    """The same claim beside reports that are about something else."""
+    case = Case(example.case.claim, tuple(r for r in reports if r.id not in (example.own or ())))
+    return Example("unrelated", case, Verdict.NOT_ENOUGH_EVIDENCE, frozenset())
+
+
+def politifact(data: Path, seed: int, share: float) -> list[Example]:
+    everything, _ = read_split(data, "politifact", "train")
+    random.Random(seed).shuffle(everything)
+    groups = [
+        [example for example in everything if example.rating == rating][: int(count * share)]
+        for rating, count in RATINGS.items()
+    ]
+    given = [example for group in groups for i, example in enumerate(group) if i % 10]
+    searched = [example for group in groups for example in group[::10]]
+    # Among few articles, a neighbour is on the same topic but seldom about the same claim.
+    others = everything[-1500:]
+    corpus = [report for example in others for report in example.case.reports]
+    own = [report for example in searched for report in example.case.reports]
+    strays = retrieved(everything[-2000 : -2000 + int(360 * share)], corpus)
+    return [
+        *given,
+        *retrieved(searched, corpus + own),
+        *(misplaced(each, each.case.reports[1:2]) for each in strays[0::3]),
+        *(misplaced(each, each.case.reports[2:]) for each in strays[1::3]),
+        *(misplaced(each, corpus[i : i + 1]) for i, each in enumerate(strays[2::3])),
+    ]
+
+
+def searched_set(data: Path, name: str, split: str) -> list[Example]:
+    examples, reports = read_split(data, name, split)
+    return retrieved(examples, reports.values())
+
+
+def stance_groups(data: Path, seed: int) -> list[Example]:
+    """Cases of one to three labelled passages about one claim, each passage a report."""
+    rng = random.Random(seed)
+    by_claim = defaultdict(list)
+    for number, record in read_records(data / "stance" / "train.jsonl.gz"):
+        if len(record["evidence"]) < 450:
+            passage = Report(f"s{number}", record["evidence"]), Stance(record["stance"])
+            by_claim[record["claim"].strip()].append(passage)
+    examples = []
+    for claim, passages in by_claim.items():
+        rng.shuffle(passages)
+        group = passages[: rng.randint(1, 3)]
+        evidence = tuple(GoldSpan(r.id, 0, len(r.text), stance) for r, stance in group)
+        reports = tuple(report for report, _ in group)
+        label = verdict_of({stance for _, stance in group})
+        own = frozenset(report.id for report in reports)
+        examples.append(Example("stance", Case(claim, reports), label, own, evidence))
+    rng.shuffle(examples)
+    return examples
+
+
+def verdict_of(stances: set[Stance]) -> Verdict:
+    if Stance.SUPPORTS in stances:
+        return Verdict.MIXED if Stance.REFUTES in stances else Verdict.SUPPORTED
+    return Verdict.REFUTED if Stance.REFUTES in stances else Verdict.NOT_ENOUGH_EVIDENCE
+
+
+def made_up(data: Path, seed: int, share: float) -> list[Example]:
+    """Contrasts, some of them around real claims so that their wording varies."""
+    rng = random.Random(seed)
+    real = []
+    for name, count in (("fm2", 400), ("politifact", 250)):
+        short = [e for e in read_split(data, name, "train")[0] if len(e.case.claim) < 140]
+        real += rng.sample(short, int(count * share))
+    return contrasts(seed, int(1100 * share), real)

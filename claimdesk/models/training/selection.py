@@ -1,0 +1,108 @@
+"""Training CofCED on its three losses together."""
+
+import math
+import random
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from claimdesk.domain import Stance, Verdict
+from claimdesk.models import cofced, selector, wording
+from claimdesk.models.shortlist import Sentence
+from claimdesk.models.training.encoding import EncodedExample
+from claimdesk.models.training.examples import Example
+
+EPOCHS, RATE = 3, 3e-3
+# On the subject, but no evidence either way.
+RELATED = 0.25
+RESTATES = 0.5
+JUDGEMENTS = {Verdict.SUPPORTED: wording.CONFIRMS, Verdict.REFUTED: wording.DISPUTES}
+
+
+def restates(example: Example, sentence: Sentence) -> bool:
+    return wording.restated_share(example.case.claim, sentence.text) >= RESTATES
+
+
+def passes_judgement(example: Example, sentence: Sentence) -> bool:
+    cues = [cue for label, cue in JUDGEMENTS.items() if example.label in (label, Verdict.MIXED)]
+    return any(cue.search(sentence.text) for cue in cues)
+
+
+def sentence_mark(example: Example, sentence: Sentence, oracle: bool) -> float:
+    """Return how far a sentence is evidence, or NaN if the labels do not say."""
+    for span in example.evidence:
+        if span.covers(sentence):
+            return RELATED if span.stance is Stance.NEUTRAL else 1
+    if example.evidence or example.is_distraction(sentence):
+        return 0
+    if passes_judgement(example, sentence):
+        return 1
+    # A ruling repeats the claim, so the oracle alone would favour the claim's own quotation.
+    if restates(example, sentence):
+        return RELATED
+    return float(oracle) if example.explanation else math.nan
+
+
+def target(item: EncodedExample, labels: Sequence[str]) -> cofced.Target:
+    oracles = item.tensors["oracle"].tolist()
+    marks = [
+        sentence_mark(item.example, *pair) for pair in zip(item.sentences, oracles, strict=True)
+    ]
+    return cofced.Target(
+        torch.tensor(marks, dtype=torch.float32).split(selector.report_sizes(item.sentences)),
+        labels.index(item.example.label) if item.example.label in labels else -1,
+    )
+
+
+def train_cofced(
+    model: cofced.CofCED,
+    pairs: Sequence[tuple[cofced.Input, cofced.Target]],
+    *,
+    seed: int,
+    epochs: int,
+    rate: float,
+    batch_size: int = 16,
+) -> None:
+    """Train in place, on the model's device. The task weights adapt after each epoch."""
+    rng, device = random.Random(seed), next(model.parameters()).device
+    steps = epochs * math.ceil(len(pairs) / batch_size)
+    optimizer = torch.optim.AdamW(model.parameters(), rate, weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
+    history: list[Tensor] = []
+    model.train()
+    for _ in tqdm(range(epochs), "CofCED"):
+        weights, seen = cofced.adaptive_weights(history).to(device), []
+        order = rng.sample(pairs, len(pairs))
+        for start in range(0, len(order), batch_size):
+            inputs, targets = zip(*order[start : start + batch_size], strict=True)
+            moved = [
+                cofced.Input(each.claim.to(device), [r.to(device) for r in each.reports])
+                for each in inputs
+            ]
+            parts = cofced.losses(model(moved), targets)
+            optimizer.zero_grad()
+            (weights @ parts).backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+            optimizer.step()
+            schedule.step()
+            seen.append(parts.detach().cpu())
+        history.append(torch.stack(seen).mean(0))
+    model.eval()
+
+
+def train_selector(
+    items: Sequence[EncodedExample], seed: int, device: torch.device, start: cofced.CofCED | None
+) -> cofced.CofCED:
+    torch.manual_seed(seed)
+    model = (start or cofced.CofCED(selector.CONFIG)).to(device)
+    pairs = [
+        (
+            selector.model_input(item.example.case.claim, item.sentences, item.tensors),
+            target(item, selector.CONFIG.labels),
+        )
+        for item in items
+    ]
+    train_cofced(model, pairs, seed=seed, epochs=EPOCHS, rate=RATE / 10 if start else RATE)
+    return model.cpu()

@@ -1,0 +1,53 @@
+"""What can be told about a sentence from its words, without a model."""
+
+import re
+from itertools import pairwise
+
+FUNCTION_WORDS = frozenset(
+    """a about after all also an and any are as at be because been before being between both but
+    by can could did do does during each for from had has have he her here him his how i if in
+    into is it its just may me more most my of on only or other our over said say says she should
+    so some such than that the their them then there these they this those through to under up us
+    was we were what when where which while who why will with would you your""".split()  # noqa: SIM905
+) - {"may", "us"}
+
+NEGATION = re.compile(r"\b(no|not|never|none|nor|neither|nothing|without|cannot)\b|n['’]t\b", re.I)
+# How writers pass judgement on a statement that they have quoted.
+DISPUTES = re.compile(
+    r"\b(false(ly|hood)?|wrong(ly)?|untrue|in(accurate|correct)(ly)?|mislead\w*|fake|hoax|bogus"
+    r"|fabricat\w+|debunk\w*|baseless|unfounded|doctored|satir\w+|exaggerat\w+|distort\w*|myth"
+    r"|no (\w+ )?(evidence|proof|record|basis|such|sign|indication)|(n['’]t|not) (\w+ )?"
+    r"(true|accurate|correct|right|real|the case|hold up|add up|support|happen|say)"
+    r"|never (said|happened)|found no(thing)?|out of context)\b",
+    re.I,
+)
+CONFIRMS = re.compile(
+    r"\b((is|was|are|were|['’]s|['’]re) (\w+ly )?(right|correct|accurate|true)|indeed|confirm(s|ed)"
+    r"|checks? out|h(olds?|eld) up|on (target|solid ground|the mark|the money)|spot[- ]on"
+    r"|back(s|ed)? (\w+ )?up|b(ears?|orne|ore) (\w+ )?out|sure enough|in line with)\b",
+    re.I,
+)
+
+_WORD = re.compile(r"\w+")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def restated_share(claim: str, sentence: str) -> float:
+    """Return the share of the claim's word pairs that the sentence repeats."""
+    pairs = set(pairwise(words(claim)))
+    return len(pairs & set(pairwise(words(sentence)))) / max(len(pairs), 1)
+
+
+def is_copy(first: str, second: str) -> bool:
+    """Whether one sentence is the other with a few words added, such as a dateline.
+
+    A changed word is never a copy: it may be the number or the name that the two dispute.
+    """
+    shorter, longer = sorted((set(words(first)), set(words(second))), key=len)
+    same_sense = all(
+        len(cue.findall(first)) == len(cue.findall(second)) for cue in (NEGATION, DISPUTES)
+    )
+    return shorter <= longer and len(shorter) >= 0.75 * len(longer) and same_sense

@@ -1,0 +1,59 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from claimdesk.domain import Case, Report
+from claimdesk.intake.sentences import MAX_SENTENCE_CHARACTERS, sentence_spans
+from claimdesk.models.shortlist import MAX_SHORT_REPORT_SENTENCES, Shortlister
+from claimdesk.models.wording import is_copy
+
+PIECES = [
+    "Dr. Okafor",
+    " spoke",
+    ".",
+    "?",
+    " ",
+    "\r\n",
+    "\n",
+    "\t",
+    "👩‍🚒",
+    "“",
+    "x" * 400,
+    "3.5",
+    "\xa0",
+]
+
+
+def sentences(text):
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=40).map("".join))
+def test_sentences_are_trimmed_and_short_and_lose_nothing(text):
+    found = sentences(text)
+    assert "".join("".join(found).split()) == "".join(text.split())
+    assert all(s == s.strip() and 0 < len(s) <= MAX_SENTENCE_CHARACTERS for s in found)
+
+
+def test_headings_end_at_their_line_but_wrapped_sentences_do_not():
+    wrapped = "The harbour bridge stayed open all year, the\r\nPort Authority said."
+    assert sentences(f"Bridge news 🌉\r\n{wrapped} Dr. Okafor agreed.\r\n") == [
+        "Bridge news 🌉",
+        wrapped,
+        "Dr. Okafor agreed.",
+    ]
+
+
+def test_a_very_long_report_is_cut_to_the_sentences_that_match():
+    filler = " ".join(f"Item {number} was noted by the clerk." for number in range(5000))
+    report = Report("long", f"{filler} The ferry sank in March. Nobody drowned. {filler}")
+    found = [s.text for s in Shortlister()(Case("A ferry sank.", (report,)))]
+    assert {"The ferry sank in March.", "Nobody drowned."} <= set(found)
+    assert len(found) <= MAX_SHORT_REPORT_SENTENCES
+
+
+def test_a_dateline_makes_a_copy_but_a_changed_number_or_a_denial_does_not():
+    story = "The council will hire 40 new teachers for its schools next year."
+    assert is_copy(story, f"LEEDS (Wire) - {story}")
+    assert not is_copy(story, story.replace("40", "14"))
+    assert not is_copy(story, story.replace("will", "will not"))
