@@ -138,11 +138,30 @@ class ResultPage(Page):
     items: list[Result]
 
 
-class PublishedVerdict(Publication):
+class ClaimAsMade(Record):
     claim: str
     speaker: str | None
     date: DayText | None
     url: str | None
+
+
+class PublishedVerdict(Publication, ClaimAsMade):
+    pass
+
+
+class PublicationNews(PublishedVerdict):
+    """The `data` of the webhook events `verdict.published` and `verdict.corrected`."""
+
+    id: str
+    metadata: dict[str, Any]
+
+
+class WithdrawalNews(ClaimAsMade):
+    """The `data` of the webhook event `verdict.withdrawn`."""
+
+    id: str
+    metadata: dict[str, Any]
+    note: str = Field(description="What readers are told.")
 
 
 class VerdictPage(Page):

@@ -46,7 +46,7 @@ def submit_claim(body: shapes.NewClaim) -> dict[str, Any]:
     return _result(outcome["id"])
 
 
-@blueprint.post("/claims/bulk")
+@blueprint.post("/bulk/claims")
 @requires(Role.SUBMITTER)
 @takes_bytes(8 * MEGABYTE)
 @blueprint.input(shapes.NewClaims, arg_name="body")
@@ -143,7 +143,7 @@ def _accept(new: Sequence[Claim]) -> list[dict[str, Any]]:
     with current_desk().database.write() as connection:
         accepted = submission.accept(connection, new, urgent=False, submitter_key=g.user.key)
         query = sa.select(core.claims.c["id", "key"]).where(core.claims.c.id.in_(ids))
-        visible = dict(connection.execute(query.where(visible_claims())).tuples().all())
+        visible = {row.id: row.key for row in connection.execute(query.where(visible_claims()))}
     current_desk().wake()
     added = set(accepted.added_keys)
     outcomes = []
@@ -170,7 +170,7 @@ def _results(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> list[dic
 
 def _publications(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> list[dict[str, Any]]:
     return [
-        {name: result[name] for name in ("claim", "speaker", "date", "url")} | published
+        {name: result[name] for name in shapes.ClaimAsMade.model_fields} | published
         for result in results_of(connection, rows)
         if (published := result["review"]["published"])
     ]

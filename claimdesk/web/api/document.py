@@ -6,9 +6,11 @@ from typing import Any
 
 from apiflask import APIFlask
 from flask import current_app
+from pydantic import BaseModel
 
 from claimdesk.domain import Event
 from claimdesk.web.access import required_role
+from claimdesk.web.api.claim_shapes import PublicationNews, Result, WithdrawalNews
 from claimdesk.web.api.errors import Error
 from claimdesk.web.api.retries import KEY_PATTERN
 
@@ -23,6 +25,12 @@ ERRORS = {
     "422": "A field or a parameter is not acceptable.",
     "429": "Too many requests. See Retry-After.",
     "503": "A server is out of reach for now.",
+}
+EVENT_DATA: dict[Event, type[BaseModel]] = {
+    Event.READY: Result,
+    Event.PUBLISHED: PublicationNews,
+    Event.CORRECTED: PublicationNews,
+    Event.WITHDRAWN: WithdrawalNews,
 }
 IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
@@ -46,8 +54,9 @@ def register(app: APIFlask) -> None:
 def _completed(derived: Any) -> dict[str, Any]:
     spec = _with_plain_names(derived)
     schemas = spec["components"]["schemas"]
-    error = Error.model_json_schema(ref_template=SCHEMAS + "{model}")
-    schemas |= error.pop("$defs") | {"Error": error}
+    for model in (Error, *EVENT_DATA.values()):
+        schema = model.model_json_schema(ref_template=SCHEMAS + "{model}")
+        schemas |= schema.pop("$defs", {}) | {model.__name__: schema}
     for unused in ("HTTPError", "ValidationError"):
         schemas.pop(unused, None)
     endpoints = {name.replace(".", "_"): name for name in current_app.view_functions}
@@ -96,7 +105,7 @@ def _message(event: Event) -> dict[str, Any]:
     fields = {
         "type": {"const": event.value},
         "timestamp": {"type": "string", "format": "date-time"},
-        "data": {"$ref": SCHEMAS + "Result"},
+        "data": {"$ref": SCHEMAS + EVENT_DATA[event].__name__},
     }
     schema = {"type": "object", "properties": fields, "required": list(fields)}
     return {

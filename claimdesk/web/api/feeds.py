@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from claimdesk.domain import Role
+from claimdesk.domain import InputError, Role
 from claimdesk.services import feeds, sources
 from claimdesk.storage.batches import Kind
 from claimdesk.web.access import requires
@@ -47,7 +47,8 @@ class SourceChanges(Input):
     """What is left out stays as it is."""
 
     model_config = ConfigDict(
-        strict=True, json_schema_extra={"examples": [{"blocked_domains": ["example.com"]}]}
+        strict=True,
+        json_schema_extra={"minProperties": 1, "examples": [{"blocked_domains": ["example.com"]}]},
     )
 
     blocked_domains: list[str] | None = Field(None, description="Replaces the whole list.")
@@ -125,5 +126,7 @@ def read_sources() -> dict[str, Any]:
 @blueprint.output(Sources)
 def change_sources(body: SourceChanges) -> dict[str, Any]:
     """Change the live sources or the limits on evidence"""
+    if not body.model_fields_set:
+        raise InputError("Name at least one thing to change.")
     sources.change_sources(current_desk(), **dict(body))
     return sources.sources_of(current_desk())

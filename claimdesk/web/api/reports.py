@@ -93,7 +93,7 @@ def add_report(body: NewReport) -> dict[str, Any]:
     return {name: value for name, value in reports.report_record(report).items() if name != "text"}
 
 
-@blueprint.post("/reports/bulk")
+@blueprint.post("/bulk/reports")
 @requires(Role.MODERATOR)
 @takes_bytes(MAX_BODY_BYTES)
 @blueprint.input(NewReports, arg_name="body")

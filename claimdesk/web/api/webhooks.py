@@ -57,7 +57,7 @@ class TestOutcome(Record):
 def add_webhook(body: NewWebhook) -> dict[str, Any]:
     """Add a webhook
 
-    Messages follow the Standard Webhooks specification. Their `data` is the claim's result.
+    Messages follow the Standard Webhooks specification.
     """
     endpoint = webhooks.add(current_desk(), body.url, body.events, by=g.user.key)
     return webhooks.described(endpoint) | {"secret": endpoint.secret}
