@@ -7,10 +7,9 @@ from typing import Any
 
 import click
 
-from claimdesk.cli.context import open_desk, tell
+from claimdesk.cli.context import DEFAULT_SITE, open_desk, tell
 from claimdesk.domain import ExportFormat, InputError, Status, Verdict
 
-DEFAULT_SITE = "http://127.0.0.1:8000"
 DAY = click.DateTime(["%Y-%m-%d"])
 
 

@@ -8,6 +8,9 @@ import click
 if TYPE_CHECKING:
     from claimdesk.services.desk import Desk
 
+# Where `serve` listens, for links when CLAIMDESK_PUBLIC_URL is not set.
+DEFAULT_SITE = "http://127.0.0.1:8000"
+
 
 def open_desk() -> "Desk":
     from claimdesk.migrations import require_current

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from claimdesk.cli.context import open_desk, tell
+from claimdesk.cli.context import DEFAULT_SITE, open_desk, tell
 from claimdesk.domain import InputError, Role
 
 if TYPE_CHECKING:
@@ -109,6 +109,6 @@ def _read_password() -> str:
 def _print_link(desk: "Desk", user: "User") -> None:
     from claimdesk.services.signin import invitation_token
 
-    site = (desk.settings.public_url or "http://127.0.0.1:8000").rstrip("/")
+    site = (desk.settings.public_url or DEFAULT_SITE).rstrip("/")
     tell("This link signs them in, once, within 24 hours:")
     click.echo(f"{site}/welcome/{invitation_token(desk, user)}")

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from flask import Response, request
+from flask import Response
 from werkzeug.exceptions import TooManyRequests
 
 from claimdesk.domain import ExportFormat, Role
@@ -14,7 +14,7 @@ from claimdesk.services.results import Result
 from claimdesk.services.review_records import without_drafts
 from claimdesk.storage.tables.base import utc_now
 from claimdesk.web.access import visible_claims
-from claimdesk.web.context import current_desk, has_role
+from claimdesk.web.context import current_desk, has_role, site_url
 
 
 class FileType(NamedTuple):
@@ -47,8 +47,7 @@ def download(file_format: ExportFormat, wanted: ClaimFilter, *, bom: bool) -> Re
     # ClaimReview holds only what is published, which every user may read.
     if file_format is not ExportFormat.CLAIM_REVIEW:
         conditions.append(visible_claims())
-    site = desk.settings.public_url or request.url_root
-    pieces = export(desk, file_format, conditions, site, result_filter())
+    pieces = export(desk, file_format, conditions, site_url(), result_filter())
     body = _in_a_slot(codecs.BOM_UTF8 if bom and file_format is ExportFormat.CSV else b"", pieces)
     next(body)
     extension, media_type = FILE_TYPES[file_format]

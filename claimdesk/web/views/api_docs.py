@@ -3,14 +3,14 @@
 from typing import Any, cast
 
 from apiflask import APIFlask
-from flask import Blueprint, current_app, jsonify, render_template, request
+from flask import Blueprint, current_app, jsonify, render_template
 from flask.typing import ResponseReturnValue
 
 from claimdesk.domain import Role
 from claimdesk.web.access import requires
 from claimdesk.web.api.document import ERRORS
 from claimdesk.web.api.gate import PREFIX
-from claimdesk.web.context import current_desk
+from claimdesk.web.context import site_url
 
 blueprint = Blueprint("api_docs", __name__, url_prefix=PREFIX)
 
@@ -27,7 +27,9 @@ def page() -> ResponseReturnValue:
     spec = _spec()
     operations = [
         operation | {"method": method.upper(), "path": path}
-        for path, methods in sorted(spec["paths"].items())
+        for path, methods in sorted(
+            spec["paths"].items(), key=lambda item: ("/bulk/" in item[0], item[0])
+        )
         for method, operation in methods.items()
     ]
     return render_template(
@@ -35,7 +37,7 @@ def page() -> ResponseReturnValue:
         spec=spec,
         operations=operations,
         errors=ERRORS,
-        site=(current_desk().settings.public_url or request.url_root).rstrip("/"),
+        site=site_url(),
     )
 
 

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from claimdesk.domain import InputError, Role
 from claimdesk.services import tokens
 from claimdesk.web.access import requires
-from claimdesk.web.context import current_desk, has_role
+from claimdesk.web.context import current_desk, has_role, site_url
 
 blueprint = Blueprint("tokens", __name__)
 
@@ -45,7 +45,7 @@ def _page(**shown: str) -> str:
     return render_template(
         "integrations/tokens.html",
         tokens=tokens.listed(current_desk(), _owner()),
-        site=(current_desk().settings.public_url or request.url_root).rstrip("/"),
+        site=site_url(),
         limit=tokens.MAX_NAME_CHARACTERS,
         **shown,
     )
