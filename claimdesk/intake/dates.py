@@ -34,8 +34,9 @@ class DateReader:
         self.order = self.order or self._order_in_file()
         if self.order is None:
             day_first, month_first = (f"{day.day} {day:%B %Y}" for day in readings.values())
+            written = printable(str(value)[:40])
             raise DateOrderNeeded(
-                f"Row {row:,}: is {printable(str(value)[:40])} {day_first} or {month_first}? The other rows do not "
+                f"Row {row:,}: is {written} {day_first} or {month_first}? The other rows do not "
                 "settle it. Choose day-first or month-first (--date-order)."
             )
         return readings[self.order]
