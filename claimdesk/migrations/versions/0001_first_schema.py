@@ -178,6 +178,7 @@ def upgrade() -> None:
         sa.Column("webhook_key", KEY, nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.Float(), nullable=False),
+        sa.Column("claim_key", KEY, nullable=True),
         sa.Column("body", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["webhook_key"],
@@ -187,6 +188,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_webhook_messages")),
     )
+    op.create_index(op.f("ix_webhook_messages_claim_key"), "webhook_messages", ["claim_key"])
     op.create_index(
         op.f("ix_webhook_messages_webhook_key_attempts_key"),
         "webhook_messages",
