@@ -11,10 +11,10 @@ from more_itertools import chunked
 from claimdesk.domain import Event
 from claimdesk.services.results import CLAIMS_PER_PAGE, Result, results_of
 from claimdesk.services.review_records import without_drafts
-from claimdesk.storage import reviews
+from claimdesk.storage import outbox, reviews
 from claimdesk.storage.tables.base import utc_now
 from claimdesk.storage.tables.core import claims
-from claimdesk.storage.tables.integrations import webhook_messages, webhooks
+from claimdesk.storage.tables.integrations import webhooks
 
 CLAIM_FIELDS = ("id", "claim", "speaker", "date", "url", "metadata")
 
@@ -32,11 +32,16 @@ def announce(connection: sa.Connection, event: Event, claim_keys: Sequence[int])
         rows = connection.execute(query).all()
         bodies = [message_body(event, data) for data in _data(connection, event, rows)]
         messages = [
-            {"id": new_message_id(), "webhook_key": listener, "body": body}
+            {
+                "id": new_message_id(),
+                "webhook_key": listener,
+                "body": body,
+                "claim_key": None if event is Event.READY else row.key,
+            }
             for listener in listeners
-            for body in bodies
+            for row, body in zip(rows, bodies, strict=True)
         ]
-        connection.execute(webhook_messages.insert(), messages)
+        outbox.add(connection, messages)
 
 
 def _data(connection: sa.Connection, event: Event, rows: Sequence[sa.Row[Any]]) -> list[Result]:

@@ -22,6 +22,14 @@ FAILURES_BEFORE_DISABLING = 1_500
 LEASE_SECONDS = 60
 
 
+def add(connection: sa.Connection, new: Sequence[dict[str, Any]]) -> None:
+    """Queue messages. Those that they must follow are tried again at once."""
+    if in_order := {message["claim_key"] for message in new} - {None}:
+        earlier = messages.update().where(messages.c.claim_key.in_(in_order))
+        connection.execute(earlier.values(due_at=0))
+    connection.execute(messages.insert(), new)
+
+
 def due_endpoints(connection: sa.Connection) -> Sequence[int]:
     owed = sa.exists().where(messages.c.webhook_key == webhooks.c.key, _is_due(connection))
     return connection.scalars(sa.select(webhooks.c.key).where(_is_free(connection), owed)).all()
@@ -119,7 +127,19 @@ def _is_free(connection: sa.Connection) -> sa.ColumnElement[bool]:
 
 
 def _is_due(connection: sa.Connection) -> sa.ColumnElement[bool]:
-    return (messages.c.attempts < MAX_ATTEMPTS) & (messages.c.due_at <= clock(connection))
+    # A retried publication that arrived after its withdrawal would bring the verdict back.
+    earlier = messages.alias()
+    is_behind_another = sa.exists().where(
+        earlier.c.claim_key == messages.c.claim_key,
+        earlier.c.webhook_key == messages.c.webhook_key,
+        earlier.c.key < messages.c.key,
+        earlier.c.attempts < MAX_ATTEMPTS,
+    )
+    return sa.and_(
+        messages.c.attempts < MAX_ATTEMPTS,
+        messages.c.due_at <= clock(connection),
+        messages.c.claim_key.is_(None) | ~is_behind_another,
+    )
 
 
 def _while_leased(endpoint: sa.Row[Any]) -> sa.Update:

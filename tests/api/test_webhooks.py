@@ -14,6 +14,7 @@ from claimdesk.services.submission import submit
 from claimdesk.storage import outbox
 from claimdesk.storage.tables import integrations as tables
 from claimdesk.web.api.document import EVENT_DATA
+from claimdesk.worker.chores import CHORES
 from tests.api.moderator import Moderator
 from tests.intake.sites import Request, Site
 from tests.standin import drain
@@ -48,7 +49,8 @@ def verify(desk, *ids):
 
 
 def deliver(desk):
-    for sender in delivery.start_webhook_senders(desk):
+    (chore,) = (chore for chore in CHORES if chore.run is delivery.start_webhook_senders)
+    for sender in chore.run(desk):
         sender.join()
 
 
@@ -124,6 +126,22 @@ def test_a_failure_is_shown_and_retried_later_under_the_same_id(receiver, any_de
     assert (first.headers["webhook-id"], first.body) == (second.headers["webhook-id"], second.body)
     working = webhooks.find(any_desk, endpoint.id)
     assert (working.waiting, working.failures_in_a_row) == (0, 0)
+
+
+def test_a_withdrawal_never_overtakes_a_publication_that_is_being_retried(receiver, any_desk):
+    verify(any_desk, "a")
+    webhooks.add(any_desk, receiver.hook, list(Event))
+    moderator = Moderator(any_desk)
+    moderator.publish("a", "Supported")
+    receiver.pages["/hook"] = answer(500)
+    deliver(any_desk)
+    receiver.pages["/hook"] = "Mended"
+
+    moderator.withdraw("a", "We misread it.")
+    deliver(any_desk)
+
+    events = [json.loads(request.body)["type"] for request in receiver.requests]
+    assert events == [Event.PUBLISHED, Event.PUBLISHED, Event.WITHDRAWN]
 
 
 def test_a_message_that_is_always_refused_delays_no_other_and_is_kept(receiver, desk):

@@ -63,6 +63,8 @@ webhook_messages = sa.Table(
     ),
     sa.Column("attempts", sa.Integer, nullable=False, default=0),
     sa.Column("due_at", sa.Float, nullable=False, default=0),
+    # Set on news of a publication, which must arrive in order: see storage.outbox.
+    sa.Column("claim_key", Key, index=True),
     sa.Column("body", sa.Text, nullable=False),
     sa.Index(None, "webhook_key", "attempts", "key"),
 )
