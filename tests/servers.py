@@ -11,11 +11,11 @@ from deploy.local.servers import MissingProgram, OpenSearch, Postgres, Redis
 
 
 @contextmanager
-def started(kind):
+def started(kind, **options):
     # Not under pytest's own folder, which a server that runs as another user cannot enter.
     with tempfile.TemporaryDirectory(prefix="claimdesk-") as folder:
         try:
-            server = kind(Path(folder))
+            server = kind(Path(folder), **options)
         except MissingProgram as missing:
             if os.environ.get("CI") == "true":
                 pytest.fail(str(missing), pytrace=False)
@@ -32,7 +32,7 @@ def all_started():
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    with started(Postgres) as server:
+    with started(Postgres, fsync=False) as server:
         yield server
 
 

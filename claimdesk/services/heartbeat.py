@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import sqlalchemy as sa
 
@@ -11,17 +11,23 @@ from claimdesk.services.desk import Desk
 
 
 @contextmanager
-def heartbeat(desk: Desk, renew: Callable[[sa.Connection], object]) -> Iterator[None]:
-    """Call `renew` in a transaction three times a lease, until the block ends."""
-    finished = threading.Event()
+def heartbeat(desk: Desk, renew: Callable[[sa.Connection], object]) -> Iterator[threading.Event]:
+    """Call `renew` in a transaction three times a lease, until the block ends.
+
+    The event that it gives is set once a database outage has stopped a renewal.
+    """
+    finished, missed = threading.Event(), threading.Event()
 
     def beat() -> None:
         while not finished.wait(desk.settings.lease_seconds / 3):
-            with suppress(Unavailable), desk.database.write() as connection:
-                renew(connection)
+            try:
+                with desk.database.write() as connection:
+                    renew(connection)
+            except Unavailable:
+                missed.set()
 
     threading.Thread(target=beat, daemon=True).start()
     try:
-        yield
+        yield missed
     finally:
         finished.set()

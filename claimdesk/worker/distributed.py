@@ -2,12 +2,14 @@
 stuck ones; the leases in the database decide who works on what."""
 
 import os
+import signal
 import socket
 import threading
 import time
 import warnings
 
 from billiard.process import current_process
+from billiard.util import get_logger
 from celery import signals
 from celery.exceptions import SecurityWarning
 
@@ -75,13 +77,22 @@ def run_worker(settings: Settings, stage: Stage, processes: int | None) -> int:
     )
     process = PoolProcess(settings, stage, shares)
     app = celery_app(settings)
-    app.task(name=WORK_TASK, time_limit=TASK_SECONDS + settings.batch_seconds)(
-        lambda: process.work()
-    )
+
+    @app.task(name=WORK_TASK, time_limit=TASK_SECONDS + settings.batch_seconds, shared=False)
+    def work() -> None:
+        # The time limit sends SIGTERM first. As an orderly exit it would cost the claim no
+        # attempt, and a claim that never ends would be tried for ever.
+        orderly = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        try:
+            process.work()
+        finally:
+            signal.signal(signal.SIGTERM, orderly)
+
     signals.worker_process_init.connect(process.start, weak=False)
     signals.worker_process_shutdown.connect(process.stop, weak=False)
     # Any receiver of this signal keeps Celery from replacing our logging.
     signals.setup_logging.connect(lambda **_: None, weak=False)
+    get_logger().propagate = True
     # Its warning about root concerns pickled messages, which it does not accept here.
     warnings.simplefilter("ignore", SecurityWarning)
     worker = app.Worker(

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from claimdesk.domain import Case, Unavailable, Verifier
@@ -10,6 +11,7 @@ from claimdesk.services import verdicts
 from claimdesk.services.desk import Desk
 from claimdesk.settings import Settings
 from claimdesk.storage import jobs, reports
+from claimdesk.worker.inquiries import InquiryWorker
 from claimdesk.worker.stage import OUTAGE_PAUSE_SECONDS, StageWorker, persist
 
 log = logging.getLogger(__name__)
@@ -41,6 +43,9 @@ class ModelStage(StageWorker):
         self._load = load or load_default_verifier
         self._paced = paced
         self._fits_in_memory = float(self.batch_size)
+        self._inquiries = InquiryWorker(
+            desk, lambda: self.verifier, lambda: self.work_batch(urgent_only=True)
+        )
         if paced:
             self.batch_size = min(self.batch_size, FIRST_BATCH_SIZE)
 
@@ -64,6 +69,14 @@ class ModelStage(StageWorker):
             else:
                 return self.presence.report(None)
             time.sleep(10 * OUTAGE_PAUSE_SECONDS)
+
+    def work_batch(self, *, urgent_only: bool = False) -> int:
+        """Also answer one of the pages' inquiries, which counts as work done."""
+        size = super().work_batch(urgent_only=urgent_only)
+        if self._paced and not urgent_only:
+            with suppress(Unavailable):  # the next batch reports it
+                size += self._inquiries.answer_one()
+        return size
 
     def after_error(self, lease: jobs.Lease, error: Exception) -> None:
         # Told by the text, since each inference library has its own error class.

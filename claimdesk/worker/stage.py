@@ -1,7 +1,6 @@
 """What both stages share: lease a batch, keep it alive, and give it back if the work fails."""
 
 import logging
-import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -10,8 +9,9 @@ from typing import ClassVar, TypeVar
 
 from claimdesk.domain import Unavailable
 from claimdesk.services.desk import Desk
+from claimdesk.services.heartbeat import heartbeat
 from claimdesk.storage import jobs
-from claimdesk.worker.presence import Presence, in_background
+from claimdesk.worker.presence import Presence
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -93,25 +93,13 @@ class StageWorker(ABC):
 
     @contextmanager
     def _renewing(self, lease: jobs.Lease, seconds: float) -> Iterator[None]:
-        finished, missed = threading.Event(), threading.Event()
-
-        def renew() -> None:
-            while not finished.wait(seconds / 3):
-                try:
-                    with self.desk.database.write() as connection:
-                        jobs.renew(connection, lease, seconds)
-                except Unavailable:
-                    missed.set()
-                self.presence.check_in()
-
-        in_background(renew)
-        try:
-            yield
-        finally:
-            finished.set()
-            if missed.is_set():
-                with suppress(Unavailable), self.desk.database.write() as connection:
-                    jobs.refund_lost(connection, lease, self.stage)
+        with heartbeat(self.desk, lambda c: jobs.renew(c, lease, seconds)) as missed:
+            try:
+                yield
+            finally:
+                if missed.is_set():
+                    with suppress(Unavailable), self.desk.database.write() as connection:
+                        jobs.refund_lost(connection, lease, self.stage)
 
 
 def persist(write: Callable[[], T]) -> T:

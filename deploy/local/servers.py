@@ -137,13 +137,14 @@ def _password_file(folder: Path) -> Path:
 class Postgres(Server):
     stop_signal = signal.SIGINT  # SIGTERM would wait for every client to leave
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, fsync: bool = True) -> None:
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         program = find_program("postgres", debian, "On Debian: apt install postgresql")
         port, data, password = free_port(), folder / "data", _password_file(folder)
         self._address = f"postgresql://claimdesk:{password.read_text()}@127.0.0.1:{port}"
         self.url = f"{self._address}/postgres"
-        super().__init__([program, "-D", data, "-h", "127.0.0.1", "-p", port, "-k", ""], folder)
+        command = [program, "-D", data, "-h", "127.0.0.1", "-p", port, "-k", ""]
+        super().__init__(command if fsync else [*command, "-F"], folder)
         if not data.exists():
             initdb = [program.with_name("initdb"), "-D", data, "-U", "claimdesk", "--no-sync"]
             choices = ["-E", "UTF8", "--locale=C", "-A", "scram-sha-256", f"--pwfile={password}"]
@@ -163,10 +164,12 @@ class Postgres(Server):
             connection.cursor().execute(f"CREATE DATABASE {name}")
         return f"{self._address}/{name}"
 
-    def crash(self) -> None:
-        """Stop at once with no checkpoint, so that the next start recovers from the log."""
-        self.signal_all(signal.SIGQUIT)
-        self.stop()
+    def kill(self) -> None:
+        """Stop at once, as in a crash. SIGKILL would orphan the children, which leave its group."""
+        if self._child:
+            self._child.send_signal(signal.SIGQUIT)
+            self._child.wait()
+        super().kill()
 
 
 class Redis(Server):
