@@ -41,8 +41,8 @@ def export_claims(
     if file_format == ExportFormat.XLSX and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown here. Add `> claims.xlsx` to the command.")
     desk = open_desk()
-    days = {"since": since and since.date(), "until": until and until.date()}
-    conditions = ClaimFilter(**rest | days).conditions(desk)
+    first, last = (day.date() if day else None for day in (since, until))
+    conditions = ClaimFilter(since=first, until=last, **rest).conditions(desk)
     site = desk.settings.public_url or DEFAULT_SITE
     if file_format == ExportFormat.CLAIM_REVIEW and not desk.settings.public_url:
         tell(f"The links point at {site}. Set CLAIMDESK_PUBLIC_URL to the site's address.")

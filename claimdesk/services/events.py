@@ -22,7 +22,7 @@ CLAIM_FIELDS = ("id", "claim", "speaker", "date", "url", "metadata")
 def announce(connection: sa.Connection, event: Event, claim_keys: Sequence[int]) -> None:
     """Queue news of each claim, as it stands now, for every endpoint that wants the event."""
     # The lock keeps an endpoint from being removed before its messages are written.
-    active = sa.select(webhooks.c["key", "events"]).where(webhooks.c.active)
+    active = sa.select(*webhooks.c["key", "events"]).where(webhooks.c.active)
     endpoints = connection.execute(active.with_for_update(read=True, key_share=True))
     listeners = [endpoint.key for endpoint in endpoints if event in endpoint.events]
     if not listeners:

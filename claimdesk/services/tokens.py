@@ -41,7 +41,7 @@ def create(desk: Desk, user: sa.Row[Any], name: str, *, by: int | None = None) -
 def listed(desk: Desk, user_key: int | None = None) -> list[sa.Row[Any]]:
     """One user's tokens, or everyone's."""
     owner = (users.c.name.label("user"), users.c.role, users.c.active)
-    query = sa.select(api_tokens.c["key", "id", "name", "created_at", "used_at"], *owner)
+    query = sa.select(*api_tokens.c["key", "id", "name", "created_at", "used_at"], *owner)
     if user_key is not None:
         query = query.where(api_tokens.c.user_key == user_key)
     with desk.database.read() as connection:

@@ -27,7 +27,10 @@ from claimdesk.web.downloads import FILE_TYPES, download, result_filter
 
 blueprint = api_blueprint("claims")
 
-FILES: dict[str, Any] = {kind.media_type: {} for kind in FILE_TYPES.values()}
+EXPORT_REPLIES: dict[Any, Any] = {
+    200: {"description": "The file.", "content": {t.media_type: {} for t in FILE_TYPES.values()}},
+    404: "There is no such batch.",
+}
 
 
 @blueprint.post("/claims")
@@ -120,7 +123,7 @@ def list_verdicts(query: PageQuery) -> dict[str, Any]:
 @blueprint.get("/export")
 @requires(Role.SUBMITTER)
 @blueprint.input(shapes.ExportQuery, "query", arg_name="query")
-@blueprint.doc(responses={200: {"description": "The file.", "content": FILES}, 404: "Not found"})
+@blueprint.doc(responses=EXPORT_REPLIES)
 def export_claims(query: shapes.ExportQuery) -> Response:
     """Export claims as a file
 
@@ -142,7 +145,7 @@ def _accept(new: Sequence[Claim]) -> list[dict[str, Any]]:
     ids = [str(claim.id) for claim in new]
     with current_desk().database.write() as connection:
         accepted = submission.accept(connection, new, urgent=False, submitter_key=g.user.key)
-        query = sa.select(core.claims.c["id", "key"]).where(core.claims.c.id.in_(ids))
+        query = sa.select(*core.claims.c["id", "key"]).where(core.claims.c.id.in_(ids))
         visible = {row.id: row.key for row in connection.execute(query.where(visible_claims()))}
     current_desk().wake()
     added = set(accepted.added_keys)

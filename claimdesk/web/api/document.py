@@ -54,7 +54,8 @@ def register(app: APIFlask) -> None:
 def _completed(derived: Any) -> dict[str, Any]:
     spec = _with_plain_names(derived)
     schemas = spec["components"]["schemas"]
-    for model in (Error, *EVENT_DATA.values()):
+    models: list[type[BaseModel]] = [Error, *EVENT_DATA.values()]
+    for model in models:
         schema = model.model_json_schema(ref_template=SCHEMAS + "{model}")
         schemas |= schema.pop("$defs", {}) | {model.__name__: schema}
     for unused in ("HTTPError", "ValidationError"):

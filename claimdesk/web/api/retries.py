@@ -44,7 +44,7 @@ def _digest() -> str:
     parts: list[object] = [request.full_path, hashlib.sha256(request.get_data()).digest()]
     parts += sorted(request.form.items())
     for file in request.files.values():
-        parts += [file.filename, hashlib.file_digest(file.stream, "sha256").digest()]  # type: ignore[arg-type]
+        parts += [file.filename, hashlib.file_digest(file.stream, "sha256").digest()]  # type: ignore[call-overload]
         file.seek(0)
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
