@@ -328,7 +328,6 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_jobs_stage_attempts_urgent_turn"), "jobs", ["stage", "attempts", "urgent", "turn"]
     )
-    op.create_index(op.f("ix_jobs_turn"), "jobs", ["turn"])
     op.create_table(
         "kept_spans",
         sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
