@@ -1,7 +1,8 @@
 """Every change of job state. A worker may change only the rows whose lease it still holds."""
 
+import itertools
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -14,6 +15,11 @@ from claimdesk.storage.tables.core import claims, jobs, runs
 
 MAX_ATTEMPTS = 4
 WORKER_DIED = "The worker stopped each time that it worked on this claim."
+
+_FRESH = jobs.c.attempts == 0
+# The order of the queue's index. Asking for it keeps Postgres on that index even when its
+# statistics are stale, as they always are for a table that fills and drains.
+_IN_LINE = (jobs.c.attempts, jobs.c.urgent, jobs.c.turn)
 
 
 class Stage(StrEnum):
@@ -39,21 +45,26 @@ class Candidates:
 
 
 def current_turn(connection: sa.Connection) -> int:
-    return connection.scalar(sa.select(sa.func.min(jobs.c.turn))) or 0
+    """The turn of the bulk job that is next in line."""
+    waiting = sa.select(sa.func.min(jobs.c.turn)).where(_FRESH, jobs.c.urgent == sa.false())
+    heads = (connection.scalar(waiting.where(jobs.c.stage == stage)) for stage in Stage)
+    return min((turn for turn in heads if turn is not None), default=0)
 
 
 def enqueue(
     connection: sa.Connection, claim_keys: Sequence[int], *, urgent: bool, turn: int | None = None
 ) -> None:
-    """Queue claims in order, from `turn` on. A claim that has a job keeps it."""
+    """Queue claims in order, bulk ones from `turn` on. A claim that has a job keeps it."""
     if not claim_keys:
         return
-    first_turn = current_turn(connection) if turn is None else turn
+    turns: Iterable[int] = claim_keys  # urgent claims go oldest first
+    if not urgent:
+        turns = itertools.count(current_turn(connection) if turn is None else turn)
     connection.execute(
         upsert(connection, jobs).on_conflict_do_nothing(),
         [
-            {"claim_key": key, "stage": Stage.RETRIEVAL, "urgent": urgent, "turn": first_turn + n}
-            for n, key in enumerate(claim_keys)
+            {"claim_key": key, "stage": Stage.RETRIEVAL, "urgent": urgent, "turn": its_turn}
+            for key, its_turn in zip(claim_keys, turns, strict=False)
         ],
     )
 
@@ -75,13 +86,12 @@ def lease(
 ) -> Lease | None:
     """Take due jobs: urgent ones, else one whose last attempt went wrong, else bulk ones."""
     token = secrets.token_hex(16)
-    fresh = jobs.c.attempts == 0
-    choices = [(fresh & (jobs.c.urgent == sa.true()), limit)]
+    choices = [(_FRESH & (jobs.c.urgent == sa.true()), limit)]
     if not urgent_only:
         _fail_exhausted(connection, stage)
         # A suspect goes alone, so that a claim that kills workers takes no others with it.
         suspect = jobs.c.attempts.between(1, MAX_ATTEMPTS - 1)
-        choices += [(suspect, 1), (fresh & (jobs.c.urgent == sa.false()), limit)]
+        choices += [(suspect, 1), (_FRESH & (jobs.c.urgent == sa.false()), limit)]
     for condition, count in choices:
         if keys := _take(connection, _due(connection, stage) & condition, count, token, seconds):
             if stage is Stage.RETRIEVAL:
@@ -91,7 +101,8 @@ def lease(
 
 
 def has_due(connection: sa.Connection, stage: Stage) -> bool:
-    return bool(connection.scalar(sa.select(sa.exists().where(_due(connection, stage)))))
+    first = sa.select(jobs.c.claim_key).where(_due(connection, stage)).order_by(*_IN_LINE).limit(1)
+    return connection.scalar(first) is not None
 
 
 def renew(connection: sa.Connection, lease: Lease, seconds: float) -> None:
@@ -181,7 +192,7 @@ def _take(
     seconds: float,
 ) -> Sequence[int]:
     # Two statements, because Postgres may run a SKIP LOCKED subquery past its LIMIT.
-    due = sa.select(jobs.c.claim_key).where(condition).order_by(jobs.c.turn).limit(limit)
+    due = sa.select(jobs.c.claim_key).where(condition).order_by(*_IN_LINE).limit(limit)
     keys = connection.scalars(due.with_for_update(skip_locked=True)).all()
     if keys:
         connection.execute(

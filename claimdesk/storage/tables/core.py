@@ -80,8 +80,8 @@ jobs = sa.Table(
     sa.Column("notice", sa.Text),
     sa.Column("retrieval_seconds", sa.Float),
     created_column(),
+    # The only index on turn: given a second, Postgres walks the whole backlog to find no job.
     sa.Index(None, "stage", "attempts", "urgent", "turn"),
-    sa.Index(None, "turn"),
 )
 
 runs = sa.Table(
