@@ -22,14 +22,30 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
     default=1.0,
     help="Use only this share of a data folder's examples, for a trial.",
 )
+@click.option(
+    "--profile",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    envvar="CLAIMDESK_PROFILE",
+    help="Whose weights to train.  [default: CLAIMDESK_PROFILE]",
+)
 def train(
-    source: Path, reports: Path | None, out: Path, work: Path | None, seed: int, share: float
+    source: Path,
+    reports: Path | None,
+    out: Path,
+    work: Path | None,
+    seed: int,
+    share: float,
+    profile: str,
 ) -> None:
     """Train the selector and the reader.
 
     If SOURCE is the folder of public data sets, this rebuilds the shipped weights. If it is
     a file of your own labelled claims, this carries on from the weights in use. Run the same
     command again to resume after a stop.
+
+    The paper profile always trains afresh, on any set of labels. Its SOURCE may also be the
+    folder of RAWFC or LIAR-RAW.
     """
     if source.is_file() and reports is None:
         reports = next(iter(sorted(source.parent.glob("reports.jsonl*"))), None)
@@ -42,6 +58,7 @@ def train(
 
     from tqdm.contrib.logging import logging_redirect_tqdm
 
+    from claimdesk.models.paper import recipe as paper_recipe
     from claimdesk.models.runtime import choose_runtime
     from claimdesk.models.training import recipe
     from claimdesk.models.weights import Weights
@@ -54,9 +71,12 @@ def train(
     logger.setLevel(logging.INFO)
     logger.propagate = False
     with logging_redirect_tqdm([logger]):
-        if reports is None:
+        if profile == "paper":
+            paper_recipe.train(run, source, reports, share, settings.paper_drop_outlets)
+        elif reports is None:
             recipe.rebuild(run, source, share)
         else:
             recipe.adapt(run, recipe.read_own(source, reports), Weights.read(settings.weights_dir))
-    tell(f"Done. To use these weights, set CLAIMDESK_WEIGHTS_DIR={out.resolve()}")
+    chosen = "CLAIMDESK_PROFILE=paper and " if profile == "paper" else ""
+    tell(f"Done. To use these weights, set {chosen}CLAIMDESK_WEIGHTS_DIR={out.resolve()}")
     tell(f"{run.work} is needed only to resume or repeat this run, and can be deleted.")

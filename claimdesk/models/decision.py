@@ -12,6 +12,10 @@ from claimdesk.models.selector import Pick
 MAX_SPANS = 8
 SIDES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}
 
+FOREIGN_CLAIM = "The claim is not in English, and the models read only English."
+FOREIGN_REPORTS = "The reports are not in English, and the models read only English."
+NO_WORDS = "The claim has no words to check."
+
 
 @dataclass(frozen=True, slots=True)
 class Calibration:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from claimdesk.domain import Case, Finding, Verifier
 from claimdesk.models import selector
 from claimdesk.models.cofced import CofCED
-from claimdesk.models.decision import decide, declined
+from claimdesk.models.decision import FOREIGN_CLAIM, FOREIGN_REPORTS, NO_WORDS, decide, declined
 from claimdesk.models.encoders import Encoders
 from claimdesk.models.exclaim import Rationalizer
 from claimdesk.models.language import is_foreign
+from claimdesk.models.paper.verifier import PaperVerifier
 from claimdesk.models.reader import MAX_CLAIM_TOKENS, Reader
 from claimdesk.models.runtime import Runtime, choose_runtime
 from claimdesk.models.shortlist import Sentence, Shortlister
@@ -16,9 +17,6 @@ from claimdesk.models.weights import READER, SELECTOR, Weights
 from claimdesk.models.wording import words
 from claimdesk.settings import Settings
 
-FOREIGN_CLAIM = "The claim is not in English, and the models read only English."
-FOREIGN_REPORTS = "The reports are not in English, and the models read only English."
-NO_WORDS = "The claim has no words to check."
 TOO_LONG = "The claim is too long to check as one statement. Submit its parts one by one."
 
 
@@ -74,4 +72,5 @@ class DefaultVerifier:
 
 def load_verifier(settings: Settings) -> Verifier:
     """Load every model, downloading those that are missing. Raises Unavailable."""
-    return DefaultVerifier(settings, choose_runtime(settings.device))
+    verifier = PaperVerifier if settings.profile == "paper" else DefaultVerifier
+    return verifier(settings, choose_runtime(settings.device))

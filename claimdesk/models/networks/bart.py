@@ -95,11 +95,7 @@ class Bart:
         self, sources: Sequence[list[int]], extra: Sequence[int], limit: int
     ) -> list[list[int]]:
         """Summarise each source in under `limit` tokens, all from that source or from `extra`."""
-        sizes = [len(source) for source in sources]
-        x = self._embed(self.encoder, sources, [0] * len(sources))
-        for own, feed_forward in zip(self.encoder.own, self.encoder.feed_forward, strict=True):
-            x = feed_forward(own(x, sizes, own.memories(x, sizes)))
-        cross = [attention.memories(x, sizes) for attention in self.decoder.cross]
+        cross = self.encode(sources)
         drafts = [
             _Draft(source, list(memories), [memory[:, :0] for memory in memories])
             for source, memories in zip(sources, zip(*cross, strict=True), strict=True)
@@ -109,6 +105,14 @@ class Bart:
             self._advance(waiting, extra)
             waiting = [d for d in waiting if d.tokens[-1] != END and len(d.tokens) < limit]
         return [[token for token in draft.tokens[2:limit] if token != END] for draft in drafts]
+
+    def encode(self, sources: Sequence[list[int]]) -> list[list[Tensor]]:
+        """Return, for each decoder layer, the keys and values of each source."""
+        sizes = [len(source) for source in sources]
+        x = self._embed(self.encoder, sources, [0] * len(sources))
+        for own, feed_forward in zip(self.encoder.own, self.encoder.feed_forward, strict=True):
+            x = feed_forward(own(x, sizes, own.memories(x, sizes)))
+        return [attention.memories(x, sizes) for attention in self.decoder.cross]
 
     def _embed(self, stack: _Stack, rows: Sequence[list[int]], starts: Sequence[int]) -> Tensor:
         ids = [token for row in rows for token in row]

@@ -1,0 +1,1 @@
+"""The paper profile: CofCED and ExClaim, each at its published settings."""

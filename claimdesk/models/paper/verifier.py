@@ -1,0 +1,124 @@
+"""The paper profile's Verifier: CofCED extracts, BART summarises, and T5 judges the summary."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from cachetools import LRUCache
+
+from claimdesk.domain import Case, Finding, Span, Verdict
+from claimdesk.intake.sentences import sentence_spans
+from claimdesk.models import cofced, faithfulness
+from claimdesk.models.decision import FOREIGN_CLAIM, FOREIGN_REPORTS, NO_WORDS, declined
+from claimdesk.models.exclaim import NOTHING_FOUND
+from claimdesk.models.language import is_foreign
+from claimdesk.models.paper.copa import Chooser, question
+from claimdesk.models.paper.distilbert import DistilBert
+from claimdesk.models.paper.reading import read_case
+from claimdesk.models.paper.summarizer import Summarizer, source_text
+from claimdesk.models.paper.weights import PaperWeights
+from claimdesk.models.runtime import Runtime
+from claimdesk.models.wording import words
+from claimdesk.settings import Settings
+
+CACHED_RATIONALES = 2_000
+# ExClaim's template has the first two.
+OPENINGS = {
+    Verdict.SUPPORTED: "The evidence supports the claim because",
+    Verdict.REFUTED: "The evidence refutes the claim because",
+    Verdict.MIXED: "The evidence is mixed on the claim because",
+    Verdict.NOT_ENOUGH_EVIDENCE: "There is not enough evidence to decide the claim.",
+}
+
+Probabilities = dict[Verdict, float]
+
+
+class PaperVerifier:
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
+        self.judge, self.drop_outlets = settings.paper_verdict, settings.paper_drop_outlets
+        self.chooser = Chooser(runtime, settings.models_dir)
+        self.adapter = self.chooser.new_adapter()
+        self.weights = PaperWeights.read(settings.weights_dir, self.adapter)
+        self.version = f"paper-{self.judge}{'-filtered' * self.drop_outlets}-{self.weights.version}"
+        self.encoder = DistilBert(runtime, settings.models_dir)
+        self.summarizer = Summarizer(runtime, settings.models_dir)
+        # T5's verdict needs the rationale that rationalize() is asked for next.
+        self._rationales: LRUCache = LRUCache(CACHED_RATIONALES)
+
+    def verify(self, cases: Sequence[Case]) -> list[Finding]:
+        findings = [self._extract(case) for case in cases]
+        if self.judge == "cofced":
+            return findings
+        read = [place for place, finding in enumerate(findings) if finding.evidence]
+        rationales = self._summarize([findings[place].evidence for place in read])
+        questions = [
+            question(cases[p].claim, text) for p, text in zip(read, rationales, strict=True)
+        ]
+        for place, logits in zip(read, self.chooser(questions, self.adapter), strict=True):
+            supports, refutes = logits.softmax(0).tolist()
+            chances = dict.fromkeys(Verdict, 0.0)
+            chances.update({Verdict.SUPPORTED: supports, Verdict.REFUTED: refutes})
+            if self.judge == "both":
+                chances = combine(dict(findings[place].probabilities), chances)
+            findings[place] = _finding(chances, findings[place].evidence)
+        return findings
+
+    def rationalize(self, cases: Sequence[Case], findings: Sequence[Finding]) -> list[str]:
+        rationales = iter(self._summarize([f.evidence for f in findings if f.evidence]))
+        return [
+            f"{OPENINGS[finding.verdict]} {cite(next(rationales), finding.evidence)}"
+            if finding.evidence
+            else finding.reason or NOTHING_FOUND
+            for finding in findings
+        ]
+
+    def _extract(self, case: Case) -> Finding:
+        if not words(case.claim):
+            return declined(NO_WORDS)
+        if is_foreign(case.claim, self.encoder.knows):
+            return declined(FOREIGN_CLAIM)
+        english = tuple(r for r in case.reports if not is_foreign(r.text, self.encoder.knows))
+        if not (reports := read_case(Case(case.claim, english), self.drop_outlets)):
+            return declined(FOREIGN_REPORTS if case.reports and not english else None)
+        vectors = self.encoder([case.claim, *(s.text for report in reports for s in report)])
+        rows = vectors[1:].split([len(report) for report in reports])
+        extraction = self.weights.extractor(reports, cofced.Input(vectors[0], rows))
+        chances = dict.fromkeys(Verdict, 0.0)
+        for verdict, chance in zip(self.weights.verdicts, extraction.probabilities, strict=True):
+            chances[verdict] += float(chance)
+        return _finding(chances, extraction.evidence)
+
+    def _summarize(self, evidence: Sequence[Sequence[Span]]) -> list[str]:
+        sources = [source_text(spans) for spans in evidence]
+        known = {source: self._rationales.get(source) for source in sources}
+        missing = [source for source, rationale in known.items() if rationale is None]
+        for source, rationale in zip(missing, self.summarizer(missing), strict=True):
+            known[source] = self._rationales[source] = rationale
+        return [known[source] for source in sources]
+
+
+def _finding(chances: Probabilities, evidence: tuple[Span, ...]) -> Finding:
+    return Finding(max(chances, key=chances.__getitem__), chances, evidence)
+
+
+def combine(head: Probabilities, copa: Probabilities) -> Probabilities:
+    """Keep CofCED's chance of taking a side, and divide it by the mean of both models' log odds."""
+    sides = (Verdict.SUPPORTED, Verdict.REFUTED)
+    votes = {side: math.sqrt(head[side] * copa[side]) + 1e-12 for side in sides}
+    share = sum(head[side] for side in sides) / sum(votes.values())
+    return head | {side: vote * share for side, vote in votes.items()}
+
+
+def cite(rationale: str, evidence: Sequence[Span]) -> str:
+    """Cite a span after each sentence that keeps to its words. The rest stay as BART wrote them."""
+    parts = []
+    for start, end in sentence_spans(rationale):
+        text = rationale[start:end]
+        sources = (
+            n for n, span in enumerate(evidence, 1) if faithfulness.keeps_to(text, [span.text])
+        )
+        number = next(sources, None) if faithfulness.content_words(text) else None
+        # A report's own footnote marks would read as our citations.
+        text = re.sub(r"\s*\[\d+\]", "", text)
+        parts.append(f"{text} [{number}]" if number else text)
+    return " ".join(parts)
