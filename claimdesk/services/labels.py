@@ -4,7 +4,6 @@ import gzip
 import json
 import re
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -46,17 +45,16 @@ def write_labels(desk: Desk, folder: Path) -> int:
     with desk.database.read() as connection:
         if connection.execute(_DECIDED.limit(1)).first() is None:
             raise InputError("No claim has been decided yet, other than in bulk.")
+    # The folder may hold another labelled set.
+    if taken := [name for name in (CLAIMS_FILE, REPORTS_FILE) if (folder / name).exists()]:
+        raise InputError(f"{folder / taken[0]} exists already. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     written: set[str] = set()
     total = 0
-    with ExitStack() as stack:
-        # Never over a file that is there: the folder may hold another labelled set.
-        if taken := [name for name in (CLAIMS_FILE, REPORTS_FILE) if (folder / name).exists()]:
-            raise InputError(f"{folder / taken[0]} exists already. Choose another folder.")
-        claim_file, report_file = (
-            stack.enter_context(gzip.open(folder / name, "wt", encoding="utf-8"))
-            for name in (CLAIMS_FILE, REPORTS_FILE)
-        )
+    with (
+        gzip.open(folder / CLAIMS_FILE, "wt", encoding="utf-8") as claim_file,
+        gzip.open(folder / REPORTS_FILE, "wt", encoding="utf-8") as report_file,
+    ):
         for page in chunked(desk.database.scan(_DECIDED), CLAIMS_PER_PAGE):
             with desk.database.read() as connection:
                 stored = reports.by_id(connection, {i for row in page for i in _report_ids(row)})

@@ -68,4 +68,4 @@ def _counts(
 ) -> Counter[str]:
     values = sa.select(group.label("value")).where(condition).subquery()
     query = sa.select(values.c.value, sa.func.count()).group_by(values.c.value)
-    return Counter(dict(connection.execute(query).tuples().all()))
+    return Counter(dict(connection.execute(query).all()))

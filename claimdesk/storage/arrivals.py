@@ -108,7 +108,7 @@ def _lock_earlier(connection: sa.Connection, marks: Collection[str]) -> Mapping[
     leader = sa.func.coalesce(table.c.merged_into, table.c.claim_key)
     query = sa.select(table.c.fingerprint, leader).where(table.c.claim_key.in_(first_keys))
     while first_keys:
-        leaders = dict(connection.execute(query).tuples().all())
+        leaders = dict(connection.execute(query).all())
         locked = reviews.lock(connection, set(leaders.values()))
         # Otherwise a moderator merged one of them between those two statements.
         if all(review.merged_into is None for review in locked.values()):

@@ -35,18 +35,19 @@ def next_for(
         history.c.created_at > utc_now() - SKIP_LASTS,
     )
     author = sa.select(decisions.c.user_key).where(decisions.c.key == column.decision_key)
+    # A sign-off is for anyone but the author, who often still holds the claim.
+    to_sign = column.state == State.SIGN_OFF
     query = _ordered(filters).where(
         column.claim_key.is_distinct_from(leaving),
         column.claim_key.not_in(skipped),
-        column.claim_key.not_in(locks.held_by_others(user_key)),
-        (column.state != State.SIGN_OFF) | (author.scalar_subquery() != user_key),
+        to_sign | column.claim_key.not_in(locks.held_by_others(user_key)),
+        ~to_sign | (author.scalar_subquery() != user_key),
     )
-    if filters.state != State.SIGN_OFF and filters.state != State.DECIDED:
+    if filters.state != State.DECIDED:
         query = query.where(column.pending)
     if filters.assignee:
         return connection.scalar(query.limit(1))
-    # A sign-off is for anyone but the author, who is usually the assignee.
-    free = column.assignee_key.is_(None) | (column.state == State.SIGN_OFF)
+    free = column.assignee_key.is_(None) | to_sign
     mine = sa.select(column.claim_key).where(column.assignee_key == user_key).correlate(None)
     own = connection.scalar(query.where(column.claim_key.in_(mine)).limit(1))
     return own or connection.scalar(query.where(free).limit(1))
@@ -63,7 +64,7 @@ def rows(connection: sa.Connection, claim_keys: Sequence[int]) -> list[Row]:
     query = (
         sa.select(
             reviews,
-            *claims.c["id", "text", "speaker", "status", "run_key"],
+            *claims.c["id", "text", "speaker", "status", "run_key", "metadata"],
             users.c.name.label("assignee"),
             decisions.c.rating,
         )

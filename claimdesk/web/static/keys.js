@@ -27,7 +27,7 @@ function move(step) {
 function controlFor(key) {
   const name = CSS.escape(key);
   const item = document.activeElement.closest("li, .evidence");
-  return item?.querySelector(`[data-own-key=${name}]`) ?? document.querySelector(`[data-key=${name}]`);
+  return item?.querySelector(`[data-own-key=${name}]`) ?? document.querySelector(`[data-key~=${name}]`);
 }
 
 document.addEventListener("keydown", (event) => {

@@ -25,7 +25,7 @@ LAST_OFFSET = 2**30
 @requires(Role.MODERATOR)
 def screen(key: int) -> str:
     # A page that only waits for the model must not keep the claim from others.
-    if request.method == "GET" and "X-Idle" not in request.headers:
+    if "X-Idle" not in request.headers:
         with current_desk().database.write() as connection:
             if review_queue.rows(connection, [key]):
                 locks.take(connection, key, signed_in_user().key)
@@ -88,8 +88,9 @@ def _change_evidence(key: int, action: str, by: int) -> None:
 
 def _merge(key: int, action: str, by: int) -> str | None:
     desk = current_desk()
+    other_id = _field("other").strip()
     with desk.database.read() as connection:
-        other = claims.by_id(connection, [_field("other").strip()]).get(_field("other").strip())
+        other = claims.by_id(connection, [other_id]).get(other_id)
     if other is None:
         raise InputError("No claim has that id.")
     if action == "unmerge":
