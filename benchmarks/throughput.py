@@ -19,6 +19,7 @@ from claimdesk.domain import Claim, Report
 from claimdesk.services import submission
 from claimdesk.services.indexing import store_reports
 from claimdesk.storage.tables import core
+from claimdesk.storage.tables.review import reviews
 from deploy.local.cluster import KINDS
 from tests.cluster.rig import Rig, rows
 from tests.servers import all_started
@@ -44,17 +45,17 @@ def carry(rig, texts):
 
 
 def multiply_finished_claims(desk, copies):
-    """Copy the stored claims with their runs and spans, giving each copy keys of its own."""
+    """Copy the stored claims with their runs, spans and reviews, giving each copy keys of its own."""
     keys = {"key", "claim_key", "run_key"}
-    copy = sa.func.generate_series(1, copies).column_valued("copy")
+    copy = sa.func.generate_series(1, copies).column_valued("copy", joins_implicitly=True)
     with desk.database.write() as connection:
         step = connection.scalar(sa.select(sa.func.max(core.runs.c.key)))
         # The copies are consistent by construction, and checking them would take minutes.
         connection.exec_driver_sql("SET LOCAL session_replication_role = replica")
-        for table in (core.claims, core.runs, core.spans):
+        for table in (core.claims, core.runs, core.spans, reviews):
             shifted = {name: table.c[name] + copy * step for name in keys & {*table.c.keys()}}
-            if table is core.claims:
-                shifted["id"] = sa.func.concat("c-", sa.func.md5(sa.func.concat(table.c.id, copy)))
+            for name in {"id", "fingerprint"} & {*table.c.keys()}:
+                shifted[name] = sa.func.md5(sa.func.concat(table.c[name], copy))
             values = sa.select(*(shifted.get(column.name, column) for column in table.c))
             connection.execute(table.insert().from_select(table.c.keys(), values))
         for name in ("claims", "runs"):

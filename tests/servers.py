@@ -44,7 +44,8 @@ def redis_server():
 
 @pytest.fixture(scope="session")
 def search_server():
-    with started(OpenSearch) as server:
+    # Java's optimising compiler costs more than it saves in a short run.
+    with started(OpenSearch, java_options="-XX:TieredStopAtLevel=1") as server:
         yield server
 
 

@@ -193,7 +193,7 @@ class Redis(Server):
 class OpenSearch(Server):
     stop_signal = signal.SIGKILL  # it has logged every write, and its own shutdown is slow
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, java_options: str = "") -> None:
         given = [Path(home, "bin")] if (home := os.environ.get("OPENSEARCH_HOME")) else []
         cure = "Install conda-forge's opensearch and put it on PATH, or set OPENSEARCH_HOME."
         program = find_program("opensearch", given, cure)
@@ -220,7 +220,7 @@ class OpenSearch(Server):
             "OPENSEARCH_HOME": str(own),
             "OPENSEARCH_PATH_CONF": str(own / "config"),
             "OPENSEARCH_TMPDIR": str(own / "tmp"),
-            "OPENSEARCH_JAVA_OPTS": "-Xms512m -Xmx512m",
+            "OPENSEARCH_JAVA_OPTS": f"-Xms512m -Xmx512m {java_options}",
         }
         # conda-forge's layout, and then that of OpenSearch's own archive.
         for java in (installed.parent.parent / "lib/jvm", installed / "jdk"):

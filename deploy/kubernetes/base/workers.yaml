@@ -16,8 +16,8 @@ spec:
           image: claimdesk-web
           args: [worker, scheduler]
           resources:
-            requests: {cpu: 50m, memory: 192Mi}
-            limits: {memory: 512Mi}
+            requests: {cpu: 250m, memory: 256Mi}
+            limits: {memory: 1Gi}
 ---
 apiVersion: apps/v1
 kind: Deployment
