@@ -38,7 +38,7 @@ class Exhibit:
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
         published = stored["published"] and dt.date.fromisoformat(stored["published"])
-        return cls(**stored | {"published": published})
+        return replace(cls(**stored), published=published)
 
     def stored(self) -> dict[str, Any]:
         published = self.published and self.published.isoformat()

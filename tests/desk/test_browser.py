@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from claimdesk.domain import Claim, Report, Role
 from claimdesk.services.indexing import store_reports
 from claimdesk.services.results import result_of
+from claimdesk.storage.tables.intake import batches
 from tests.desk.world import add_claims, dossier, set_policy, set_similar
 from tests.standin import drain
 
@@ -79,7 +80,7 @@ def test_spans_by_keyboard_and_mouse_land_in_the_right_place(desk, page_as):
     assert page.locator("#report-text").text_content() == AWKWARD.text
     assert page.locator("#report-text mark").text_content() == SPAN
 
-    press(page, *["ArrowDown"] * 20, *["ArrowUp"] * 2, "Shift+ArrowDown", "Enter", "Enter")
+    press(page, *["ArrowDown"] * 20, "ArrowUp", "Shift+ArrowDown", "Enter", "Enter")
     expect(page.locator("#span-2")).to_contain_text("Added by a person")
 
     # The second "Again", which only its offset tells from the first.
@@ -135,7 +136,7 @@ def test_bulk_actions_from_the_keyboard(desk, keys, page_as):
     "look", [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}], ids=str
 )
 def test_every_page_is_accessible_and_keeps_awkward_text_harmless(
-    desk, app, keys, ana, page_as, look
+    desk, app, keys, ana, page_as, cli, tmp_path, look
 ):
     store_reports(desk, [AWKWARD])
     text = f"جسر الميناء مغلق tunnel flooded {'w' * 1000} {MARKUP}"
@@ -149,6 +150,10 @@ def test_every_page_is_accessible_and_keeps_awkward_text_harmless(
     ana.do(key, "tag", tag="<i>" + "w" * 37)
     ana.decide(key, "Refuted", text, text)
     ana.do(key, "publish")
+    (tmp_path / "claims.csv").write_text(f"claim\n{'w' * 1000}\n{'w' * 2001}\n")
+    cli("claims", "import", tmp_path / "claims.csv")
+    with desk.database.read() as connection:
+        batch = connection.execute(batches.select()).one()
     paths = [
         rule.rule
         for rule in app.url_map.iter_rules()
@@ -159,6 +164,7 @@ def test_every_page_is_accessible_and_keeps_awkward_text_harmless(
     ]
     paths += ["/review?state=all&sort=newest", "/claims/awkward", "/reports/tunnel", "/missing"]
     paths += [f"/review/{keys['school']}", f"/review/{key}?report=tunnel"]
+    paths += [f"/batches/{batch.id}", "/influence/awkward"]
     paths.append(f"/verdicts/{dossier(desk, key).review.slug}")
 
     page, problems = page_as(**look), []

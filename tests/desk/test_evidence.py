@@ -89,8 +89,8 @@ def test_decisions_export_as_a_set_that_evaluate_and_train_read(desk, keys, ana,
     quoted = [REPORTS[0].text[span.start : span.end] for span in bridge.evidence]
     assert quoted == ["The harbour bridge did not close.", "Tolls rise"]
     assert [span.report for span in school.evidence] == ["school-1"]
-    (figures,) = json.loads(cli("evaluate", folder / "claims.jsonl.gz", "--json").stdout)
-    assert figures["claims"] == 2
+    evaluated = cli("evaluate", folder / "claims.jsonl.gz", "--json", "--html", tmp_path / "e.html")
+    assert json.loads(evaluated.stdout)[0]["claims"] == 2
     assert "exists already" in cli("claims", "labels", folder).stderr
 
     with ana.client.get("/labels.zip") as download:

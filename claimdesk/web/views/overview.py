@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from zipfile import ZipFile
 
+import sqlalchemy as sa
 from flask import Blueprint, Response, render_template, request, send_file
 
 from claimdesk.domain import Role
@@ -38,8 +39,10 @@ def charts() -> str:
 @requires(Role.MODERATOR)
 def records() -> str:
     column = tables.history.c
-    # Changes to accounts and settings belong to no claim, and are for admins.
-    conditions = [] if has_role(Role.ADMIN) else [column.claim_key.is_not(None)]
+    conditions: list[sa.ColumnElement[bool]] = []
+    if not has_role(Role.ADMIN):
+        # Changes to accounts and settings belong to no claim, and are for admins.
+        conditions.append(column.claim_key.is_not(None))
     if claim_key := request.args.get("claim", type=row_key):
         conditions.append(column.claim_key == claim_key)
     if after := request.args.get("after", type=row_key):
