@@ -207,6 +207,8 @@ def _leased_rows(connection: sa.Connection, claim_keys: Sequence[int]) -> Sequen
     claim = claims.c["key", "id", "text", "date", "report_ids", "attached_ids"]
     job = jobs.c["urgent", "candidates", "notice", "retrieval_seconds"]
     query = sa.select(*claim, *job).join_from(jobs, claims).where(jobs.c.claim_key.in_(claim_keys))
+    # Said of both tables, or stale statistics can make Postgres merge through every claim.
+    query = query.where(claims.c.key.in_(claim_keys))
     return connection.execute(query.order_by(jobs.c.turn)).all()
 
 

@@ -42,7 +42,7 @@ def work_until(
     with ExitStack() as held:
         while not finished():
             working = working or (desk.settings.embedded and _try_take_over(desk, held))
-            if working and sum(stage.work_batch() for stage in stages):
+            if working and sum(stage.work_batch() for stage in stages) > 0:
                 continue
             with desk.database.read() as connection:
                 problems = workers.problems(connection)

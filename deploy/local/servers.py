@@ -146,7 +146,14 @@ class Postgres(Server):
         command = [program, "-D", data, "-h", "127.0.0.1", "-p", port, "-k", ""]
         super().__init__(command if fsync else [*command, "-F"], folder)
         if not data.exists():
-            initdb = [program.with_name("initdb"), "-D", data, "-U", "claimdesk", "--no-sync"]
+            initdb = [
+                str(program.with_name("initdb")),
+                "-D",
+                str(data),
+                "-U",
+                "claimdesk",
+                "--no-sync",
+            ]
             choices = ["-E", "UTF8", "--locale=C", "-A", "scram-sha-256", f"--pwfile={password}"]
             subprocess.run([*initdb, *choices], check=True, capture_output=True, **self._options)
 
