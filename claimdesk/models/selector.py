@@ -24,6 +24,7 @@ CONFIG = cofced.Config(
 # With no sentence above this, the reports are about something else and nothing is read.
 RELEVANT = 0.04
 MAX_PICKS = 14
+ARTICLE_SENTENCES = 15
 # The cross-encoder's logit when it did not read a sentence; it gives the same to nonsense.
 UNRELATED_LOGIT = -11.5
 
@@ -82,6 +83,26 @@ def model_input(claim: str, sentences: list[Sentence], encoded: Encoded) -> cofc
     return cofced.Input(4 * vectors[0], rows.split(report_sizes(sentences)))
 
 
+def _need(sentences: list[Sentence], overall: list[float], logits: Tensor) -> list[float]:
+    """Return how much the reader needs each sentence."""
+    need = list(overall)
+    if sentences[0].report_length < ARTICLE_SENTENCES:
+        # Short reports give CofCED little context, so the cross-encoder has a larger say.
+        nearness = (0.4 * (logits - logits.max())).exp().tolist()
+        need = [chance * near for chance, near in zip(overall, nearness, strict=True)]
+    # The sentence most like the claim is what "That is false" refers to, and the sentence after
+    # a relevant one may be its answer. Both are read even if they would be poor evidence alone.
+    nearest = int(logits.argmax())
+    if overall[nearest]:
+        need[nearest] = max(need)
+    for index in range(len(sentences) - 1, 0, -1):
+        before, sentence = sentences[index - 1], sentences[index]
+        follows = before.report.id == sentence.report.id and before.number + 1 == sentence.number
+        if follows and (need[index - 1] > 0.2 or index - 1 == nearest):
+            need[index] = max(need[index], need[index - 1] / 8, overall[index] / 2)
+    return need
+
+
 @torch.no_grad()
 def select(
     model: cofced.CofCED, claim: str, sentences: list[Sentence], encoded: Encoded
@@ -96,17 +117,7 @@ def select(
     # The fourth term is a penalty: with none, a sentence is wholly new.
     features[:, 3] = (2 * features[:, 3]).clamp_max(1)
 
-    need = list(overall)
-    # The sentence most like the claim is what "That is false" refers to, and the sentence after
-    # a relevant one may be its answer. Both are read even if they would be poor evidence alone.
-    nearest = int(_cross_logits(encoded).argmax())
-    if overall[nearest]:
-        need[nearest] = max(overall)
-    for index in range(len(sentences) - 1, 0, -1):
-        before, sentence = sentences[index - 1], sentences[index]
-        if before.report.id == sentence.report.id and before.number + 1 == sentence.number:
-            need[index] = max(need[index], need[index - 1] / 4 if need[index - 1] > 0.2 else 0)
-
+    need = _need(sentences, overall, _cross_logits(encoded))
     picks: list[Pick] = []
     for index in sorted(range(len(need)), key=lambda i: -need[i]):
         if not need[index] or len(picks) == MAX_PICKS:
