@@ -17,6 +17,11 @@ LIFETIME = dt.timedelta(minutes=5)
 def take(connection: sa.Connection, claim_key: int, user_key: int, *, force: bool = False) -> bool:
     """Take or renew a claim's lock, unless another person holds it. Each person holds one."""
     now = utc_now()
+    # In order, or two people who swap claims at the same moment could deadlock.
+    touched = locks.select().where(
+        (locks.c.claim_key == claim_key) | (locks.c.user_key == user_key)
+    )
+    connection.execute(touched.order_by(locks.c.claim_key).with_for_update()).all()
     release(connection, user_key)
     held = {"user_key": user_key, "expires_at": now + LIFETIME}
     insert = upsert(connection, locks).values(claim_key=claim_key, **held)

@@ -2,9 +2,13 @@ import re
 
 import pytest
 
+from claimdesk import migrations
 from claimdesk.domain import Role, Verdict
 from claimdesk.services import accounts, signin
+from claimdesk.services.desk import Desk
 from claimdesk.services.policy import Policy
+from claimdesk.settings import Settings
+from claimdesk.web.app import create_app
 from tests.desk.world import actions, text_of
 
 PASSWORD = "a long café phrase"
@@ -51,6 +55,18 @@ def test_sign_in_is_throttled_even_for_the_right_password(desk, app):
     assert sign_in(client, "Ana").status_code == 429
     client.environ_base["REMOTE_ADDR"] = "192.0.2.9"
     assert sign_in(client, "ana").status_code == 303
+
+
+def test_web_processes_share_the_throttle_through_redis(redis_server, postgres_url):
+    desk = Desk(Settings(broker_url=redis_server.url, database_url=postgres_url))
+    migrations.upgrade(desk.database)
+    statuses = []
+    for _ in range(6):
+        app = create_app(desk)
+        app.config["WTF_CSRF_ENABLED"] = False
+        statuses.append(sign_in(app.test_client(), "guessed", "wrong").status_code)
+    desk.database.engine.dispose()
+    assert statuses == [400] * 5 + [429]
 
 
 def test_sign_in_returns_only_to_this_site(desk, app):
