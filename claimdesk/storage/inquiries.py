@@ -28,7 +28,9 @@ def ask(connection: sa.Connection, kind: Kind, subject: int) -> None:
     connection.execute(
         upsert(connection, inquiries)
         .values(kind=kind, subject=subject, **fresh)
-        .on_conflict_do_update(["kind", "subject"], set_=fresh, where=inquiries.c.due_at.is_(None))
+        .on_conflict_do_update(
+            index_elements=["kind", "subject"], set_=fresh, where=inquiries.c.due_at.is_(None)
+        )
     )
 
 
