@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import nupunkt
 
@@ -14,6 +15,8 @@ _ONE_BREAK = re.compile(r"\r?\n|\r")
 _OPEN_ENDING = re.compile(r"(,|\b(a|an|and|at|by|for|from|in|of|on|or|that|the|to|with))\s*$")
 _CLOSED_ENDING = re.compile(r"[.!?:][\"'”’)\]]*\s*$")
 _SHORTEST_WRAPPED_LINE = 40
+# nupunkt learnt from legal texts, where "found.", "tax." and "story." are abbreviations.
+_MISSED_END = re.compile(r"(?<= )(?!approx|etc|viz)[a-z]{3,}\.(?= +[\"“]?[A-Z])")
 _PIECE = re.compile(
     rf"\S(?:.{{0,{MAX_SENTENCE_CHARACTERS - 1}}}\Z"
     rf"|.{{{MAX_SENTENCE_CHARACTERS // 2},{MAX_SENTENCE_CHARACTERS - 2}}}[.;!?](?=\s)"
@@ -31,7 +34,9 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     spans = []
     for offset, stop in _paragraphs(text):
         paragraph = text[offset:stop].replace("\r", " ").replace("\n", " ")
-        for start, end in nupunkt.sent_spans(paragraph):
+        ends = {end for _, end in nupunkt.sent_spans(paragraph)}
+        ends.update(match.end() for match in _MISSED_END.finditer(paragraph))
+        for start, end in pairwise(sorted({0, *ends, len(paragraph)})):
             for piece in _PIECE.finditer(paragraph, start, end):
                 first = offset + piece.start()
                 spans.append((first, first + len(piece.group().rstrip())))

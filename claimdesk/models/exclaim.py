@@ -8,14 +8,15 @@ from itertools import product
 from pathlib import Path
 
 import torch
+from tokenizers import Tokenizer
 
-from claimdesk.domain import Case, Finding, Span, Stance, Verdict
+from claimdesk.domain import Finding, Span, Stance, Verdict
 from claimdesk.intake.sentences import sentence_spans
 from claimdesk.models import faithfulness, hub
 from claimdesk.models.networks.bart import Bart
 from claimdesk.models.networks.checkpoint import load_tokenizer
 from claimdesk.models.runtime import Runtime, map_batches
-from claimdesk.models.wording import FUNCTION_WORDS, words
+from claimdesk.models.wording import FUNCTION_WORDS
 
 SOURCE_CHARACTERS = 420
 SUMMARY_TOKENS = 72
@@ -37,6 +38,10 @@ class _Statement:
     text: str
     sources: tuple[Cited, ...]
     quoted: bool = False
+
+    @property
+    def marks(self) -> str:
+        return "".join(f"[{number}]" for number, _ in self.sources)
 
 
 def _plain(span: Span) -> str:
@@ -79,29 +84,36 @@ def _quote(cited: Cited, finding: Finding) -> _Statement:
     return _Statement(" and ".join(f"“{_plain(s)}”" for _, s in sources), tuple(sources), True)
 
 
-def _render(statements: Sequence[_Statement], case: Case) -> str:
+def _render(statements: Sequence[_Statement], tokenizer: Tokenizer) -> str:
     """Join cited statements into text that can follow "because"."""
     parts = []
     for statement in statements:
-        text = f"A report states {statement.text}" if statement.quoted else statement.text
-        marks = "".join(f"[{number}]" for number, _ in statement.sources)
-        parts.append(f"{text if statement.quoted else text.rstrip('.!')} {marks}.")
-    text, first = " ".join(parts), words(parts[0])[0]
-    own = {span.report for _, span in statements[0].sources}
-    context = " ".join([case.claim, *(r.text[:20_000] for r in case.reports if r.id in own)])
-    common = first in FUNCTION_WORDS | {"no", "not"} or re.search(rf"\b{first}\b", context)
-    is_name = re.match(r"I\b|\w[A-Z.]", text) or (
-        first not in FUNCTION_WORDS and re.match(r"\w+ [A-Z]", text)
-    )
-    return text[0].lower() + text[1:] if common and not is_name else text
+        lead = "A report states " if statement.quoted else ""
+        parts.append(f"{lead}{statement.text.rstrip('.!')} {statement.marks}.")
+    text = " ".join(parts)
+    return text if _opens_with_name(text, tokenizer) else text[0].lower() + text[1:]
 
 
-def _explanation(case: Case, finding: Finding, parts: Sequence[str]) -> str:
+def _opens_with_name(text: str, tokenizer: Tokenizer) -> bool:
+    opening = re.match(r"(A|[A-Z][a-z]+)\b(?!\.)( [A-Z])?", text)
+    if opening is None:
+        return True
+    word = opening[1].lower()
+    if word in FUNCTION_WORDS:
+        return False
+    if opening[2] and not word.endswith("ing"):
+        return True
+    # BART's vocabulary is in order of frequency, and a name is more frequent with its capital.
+    lower, upper = (tokenizer.token_to_id(f"\u0120{form}") for form in (word, opening[1]))
+    return lower is None or (upper is not None and upper < lower)
+
+
+def _explanation(finding: Finding, parts: Sequence[str]) -> str:
     if finding.reason or not finding.evidence:
         return finding.reason or NOTHING_FOUND
     if finding.verdict is Verdict.NOT_ENOUGH_EVIDENCE:
-        closest = _render([_quote((1, finding.evidence[0]), finding)], case)
-        return f"There is not enough evidence to decide the claim. At the closest, {closest}"
+        closest = _quote((1, finding.evidence[0]), finding)
+        return f"There is not enough evidence to decide. The closest is {closest.text} {closest.marks}."
     if len(parts) == 2:
         return f"The evidence is mixed. For the claim, {parts[0]} Against it, {parts[1]}"
     if finding.verdict is Verdict.MIXED:
@@ -135,7 +147,7 @@ class Rationalizer:
         tokens = map_batches(run, sources, lambda _: 128, self.runtime, cpu_tokens=1024)
         return [text.strip() for text in self.tokenizer.decode_batch(tokens)]
 
-    def __call__(self, cases: Sequence[Case], findings: Sequence[Finding]) -> list[str]:
+    def __call__(self, findings: Sequence[Finding]) -> list[str]:
         grounds = [_grounds(finding) if finding.evidence else [] for finding in findings]
         groups = [group for each in grounds for group in each]
         summaries = self.summarize([" ".join(_source_text(s) for _, s in g) for g in groups])
@@ -143,9 +155,11 @@ class Rationalizer:
         sound = self._sound([statement for draft in drafts for statement in draft])
         remaining = iter(drafts)
         explanations = []
-        for case, finding, each in zip(cases, findings, grounds, strict=True):
-            parts = [_render(_repair(next(remaining), sound, g, finding), case) for g in each]
-            explanations.append(_explanation(case, finding, parts))
+        for finding, each in zip(findings, grounds, strict=True):
+            repaired = [_repair(next(remaining), sound, group, finding) for group in each]
+            explanations.append(
+                _explanation(finding, [_render(r, self.tokenizer) for r in repaired])
+            )
         return explanations
 
     def _sound(self, statements: Sequence[_Statement]) -> set[_Statement]:
