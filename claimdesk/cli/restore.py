@@ -15,7 +15,7 @@ from claimdesk.domain import ClaimdeskError
 def restore(file: BinaryIO, replace: bool) -> None:
     """Load a backup from FILE (- for standard input), and rebuild the search indexes."""
     from claimdesk.migrations import HEAD
-    from claimdesk.storage.backups import restore_backup
+    from claimdesk.storage.backups import mark_restored_as_indexed, restore_backup
 
     desk = open_desk()
     counts = restore_backup(desk.database, HEAD, file, replace=replace)
@@ -24,3 +24,5 @@ def restore(file: BinaryIO, replace: bool) -> None:
         rebuild_indexes(desk)
     except ClaimdeskError as error:
         raise ClaimdeskError(f"{error} Then run `claimdesk reindex`.") from error
+    with desk.database.write() as connection:
+        mark_restored_as_indexed(connection)

@@ -11,7 +11,7 @@ from typing import Any
 from elastic_transport import NodeConfig, TlsError, Transport, TransportError
 from elastic_transport.client_utils import basic_auth_to_header, url_to_node_config
 
-from claimdesk.domain import ClaimdeskError, Unavailable
+from claimdesk.domain import Unavailable
 from claimdesk.settings import Settings
 
 TIMEOUT_SECONDS = 60
@@ -46,6 +46,8 @@ class Connection:
                 "Start it, or correct CLAIMDESK_SEARCH_URL."
             ) from error
         self.check(meta.status, reply, accept)
+        if not isinstance(reply, dict):
+            raise Unavailable(f"{self.address} is no search server. Correct CLAIMDESK_SEARCH_URL.")
         return reply
 
     def check(self, status: int, reply: Any, accept: Collection[int] = ()) -> None:
@@ -63,8 +65,8 @@ class Connection:
             )
         problem = reply.get("error") if isinstance(reply, dict) else None
         reason = problem.get("reason") if isinstance(problem, dict) else problem
-        # Only a 400 is the request's own fault. All else can pass, so claims wait for it.
-        error_type = {400: ClaimdeskError, 404: Missing}.get(status, Unavailable)
+        # No claim can cause a 400, but a closed index or a proxy can. So claims wait for that too.
+        error_type = Missing if status == 404 else Unavailable
         raise error_type(f"{server} answered {status}: {reason or 'no reason given'}.")
 
     def check_complete(self, reply: dict[str, Any]) -> None:
@@ -81,7 +83,7 @@ def _node(settings: Settings) -> NodeConfig:
         )
     except ValueError:
         # The library's message quotes the URL, with any password in it.
-        raise ClaimdeskError("CLAIMDESK_SEARCH_URL must look like https://host:9200.") from None
+        raise Unavailable("CLAIMDESK_SEARCH_URL must look like https://host:9200.") from None
 
     headers = dict(node.headers)
     if settings.search_api_key:
@@ -93,11 +95,11 @@ def _node(settings: Settings) -> NodeConfig:
     context = None
     if settings.search_ca:
         if node.scheme != "https":
-            raise ClaimdeskError("CLAIMDESK_SEARCH_CA is set, so CLAIMDESK_SEARCH_URL needs https.")
+            raise Unavailable("CLAIMDESK_SEARCH_CA is set, so CLAIMDESK_SEARCH_URL needs https.")
         try:
             context = ssl.create_default_context(cafile=settings.search_ca)
         except OSError as error:
-            raise ClaimdeskError(
+            raise Unavailable(
                 f"CLAIMDESK_SEARCH_CA must name a PEM certificate file ({error.strerror})."
             ) from None
         # Python 3.13's strict mode refuses the CA that Elasticsearch makes for itself.

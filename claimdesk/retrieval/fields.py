@@ -12,6 +12,7 @@ TITLE_WEIGHT = 5
 # Above any English claim of the longest length, and below the servers' 1,024 clauses.
 MAX_QUERY_TERMS = 400
 MAX_TERM_LENGTH = 60
+MAX_HOST_LENGTH = 253
 
 
 def body(document: Document) -> str:
@@ -26,7 +27,7 @@ def domain_key(domain: str) -> str:
 
 def domains(document: Document) -> list[str]:
     """List the host and each domain above it, so that one term blocks every subdomain."""
-    labels = domain_key(document.host).split(".") if document.host else []
+    labels = domain_key(document.host)[-MAX_HOST_LENGTH:].split(".") if document.host else []
     return [".".join(labels[start:]) for start in range(len(labels))]
 
 

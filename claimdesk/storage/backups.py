@@ -26,6 +26,7 @@ FORMAT = "claimdesk backup 1"
 ROWS_PER_READ = 100
 BYTES_PER_INSERT = 2_000_000
 
+_RESTORED = "restored"
 _DECODERS: dict[type, Callable[[str], object]] = {
     Moment: dt.datetime.fromisoformat,
     sa.Date: dt.date.fromisoformat,
@@ -67,6 +68,9 @@ def restore_backup(
             for table in reversed(_tables()):
                 connection.execute(table.delete())
             for table, rows in _read(source, schema):
+                if table is core.reports:
+                    # Should the caller die before it has rebuilt the index, the workers catch up.
+                    rows = [row | {"unindexed": _RESTORED} for row in rows]
                 connection.execute(table.insert(), rows)
                 counts[table.name] += len(rows)
         jobs.expire_leases(connection)
@@ -74,6 +78,11 @@ def restore_backup(
             _continue_numbering(connection)
             connection.exec_driver_sql("ANALYZE")
     return counts
+
+
+def mark_restored_as_indexed(connection: sa.Connection) -> None:
+    restored = core.reports.c.unindexed == _RESTORED
+    connection.execute(core.reports.update().where(restored).values(unindexed=None))
 
 
 def _tables() -> list[sa.Table]:

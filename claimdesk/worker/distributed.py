@@ -49,7 +49,7 @@ class PoolProcess:
         in_background(self._get_ready)
 
     def _get_ready(self) -> None:
-        self.worker.prepare_until_ready()
+        self.worker.warm_up()
         self._ready.set()
 
     def work(self) -> None:

@@ -78,7 +78,7 @@ def _take_over(desk: Desk) -> None:
 
 def _keep_working(stage: StageWorker) -> None:
     in_background(stage.presence.keep_checking_in)
-    stage.prepare_until_ready()
+    stage.warm_up()
     while True:
         if not stage.work_batch():
             time.sleep(OUTAGE_PAUSE_SECONDS if stage.presence.problem else POLL_SECONDS)

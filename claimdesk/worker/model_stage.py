@@ -56,7 +56,7 @@ class ModelStage(StageWorker):
     def prepare(self) -> None:
         self.verifier  # noqa: B018
 
-    def prepare_until_ready(self) -> None:
+    def warm_up(self) -> None:
         self.presence.report(LOADING_MODELS)
         while True:
             try:

@@ -1,8 +1,11 @@
 """The first stage: find each claim's candidate reports. It never loads torch."""
 
 import time
+from contextlib import suppress
 
+from claimdesk.domain import Query, Unavailable
 from claimdesk.services.candidates import claims_per_lease, find_candidates
+from claimdesk.services.indexing import index_pending_reports
 from claimdesk.storage import jobs
 from claimdesk.worker.stage import StageWorker
 
@@ -12,6 +15,10 @@ class RetrievalStage(StageWorker):
 
     def prepare(self) -> None:
         self.batch_size = claims_per_lease(self.desk)
+        # Catching up, or building a lost index, can outlast a batch's time limit.
+        with suppress(Unavailable):  # claims that name their reports need no index
+            index_pending_reports(self.desk)
+            self.desk.report_index.search([Query("")])
 
     def process(self, lease: jobs.Lease) -> None:
         started = time.perf_counter()

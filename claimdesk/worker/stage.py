@@ -30,9 +30,8 @@ class StageWorker(ABC):
     def prepare(self) -> None:  # noqa: B027
         """Get ready before any lease, so that a failure here costs no claim an attempt."""
 
-    def prepare_until_ready(self) -> None:
-        """For a worker that runs for ever, which says what holds it up and tries again."""
-        self.prepare()
+    def warm_up(self) -> None:  # noqa: B027
+        """Do slow one-time work before any claim comes. It never raises; it tries again."""
 
     @abstractmethod
     def process(self, lease: jobs.Lease) -> None: ...

@@ -1,15 +1,18 @@
 import datetime as dt
 import gzip
+import io
 
 import pytest
 import sqlalchemy as sa
 
 from claimdesk.domain import Claim, Query, Report
+from claimdesk.migrations import HEAD
 from claimdesk.services import submission
 from claimdesk.services.desk import Desk
 from claimdesk.services.indexing import store_reports
 from claimdesk.services.results import result_of
 from claimdesk.settings import Settings
+from claimdesk.storage.backups import restore_backup
 from claimdesk.storage.tables import core, metadata
 from claimdesk.storage.tables.base import Moment
 from tests.cluster.rig import rows
@@ -50,6 +53,7 @@ def test_every_column_of_every_table_goes_to_postgres_and_back(
         for table in metadata.sorted_tables:
             connection.execute(table.insert().values({c.name: sample(c) for c in table.c}))
         connection.execute(core.jobs.update().values(lease=None))
+        connection.execute(core.reports.update().values(unindexed=None))
     saved = cli("backup", "-").stdout_bytes
 
     with monkeypatch.context() as patch:
@@ -86,6 +90,16 @@ def test_an_embedded_desk_moves_to_servers_and_goes_on(
     drain(moved)
     assert result_of(moved, "old") == result_of(desk, "old")
     assert [result_of(moved, id_)["verdict"] for id_ in ("waiting", "new")] == ["refuted"] * 2
+
+
+def test_reports_are_found_even_if_a_restore_stops_before_indexing(desk, cli):
+    add_bridge(desk)
+    saved = io.BytesIO(cli("backup", "-").stdout_bytes)
+    desk.report_index.rebuild([])
+    restore_backup(desk.database, HEAD, saved, replace=True)
+    submission.submit(desk, Claim("The harbour bridge closed in June.", "new"))
+    drain(desk)
+    assert result_of(desk, "new")["verdict"] == "refuted"
 
 
 @pytest.mark.parametrize(

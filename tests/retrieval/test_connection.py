@@ -78,6 +78,8 @@ def test_an_unknown_authority_is_refused(server):
 @pytest.mark.parametrize(
     "reply",
     [
+        (200, "Welcome to a web server"),
+        (200, {"responses": [{"status": 400, "error": {"reason": "closed"}}]}),
         (401, {}),
         (503, {"error": {"reason": "no master"}}),
         (200, {"responses": [{"status": 429, "error": {"reason": "queue full"}}]}),
