@@ -52,4 +52,6 @@ def search_server():
 @pytest.fixture
 def postgres_url(postgres_server):
     """The URL of a new, empty database."""
-    return postgres_server.new_database()
+    url = postgres_server.new_database()
+    yield url
+    postgres_server.drop_database(url)  # quicker now than once its files have reached the disk

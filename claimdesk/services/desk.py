@@ -42,7 +42,7 @@ class Desk:
             yield report_document(row)
 
     def claim_documents(self) -> Iterator[Document]:
-        for row in self.database.scan(sa.select(claims.c["key", "text", "title"])):
+        for row in self.database.scan(sa.select(*claims.c["key", "text", "title"])):
             yield claim_document(row)
 
     def wake(self, stage: Stage = Stage.RETRIEVAL) -> None:

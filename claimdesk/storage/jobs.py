@@ -86,7 +86,9 @@ def lease(
 ) -> Lease | None:
     """Take due jobs: urgent ones, else one whose last attempt went wrong, else bulk ones."""
     token = secrets.token_hex(16)
-    choices = [(_FRESH & (jobs.c.urgent == sa.true()), limit)]
+    choices: list[tuple[sa.ColumnElement[bool], int]] = [
+        (_FRESH & (jobs.c.urgent == sa.true()), limit)
+    ]
     if not urgent_only:
         _fail_exhausted(connection, stage)
         # A suspect goes alone, so that a claim that kills workers takes no others with it.

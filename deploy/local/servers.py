@@ -166,10 +166,17 @@ class Postgres(Server):
 
     def new_database(self) -> str:
         name = f"claimdesk_{secrets.token_hex(6)}"
+        self._execute(f"CREATE DATABASE {name}")
+        return f"{self._address}/{name}"
+
+    def drop_database(self, url: str) -> None:
+        with suppress(psycopg2.OperationalError):  # a test may have left the server down
+            self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _execute(self, statement: str) -> None:
         with closing(psycopg2.connect(self.url)) as connection:
             connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {name}")
-        return f"{self._address}/{name}"
+            connection.cursor().execute(statement)
 
     def kill(self) -> None:
         """Stop at once, as in a crash. SIGKILL would orphan the children, which leave its group."""

@@ -91,7 +91,9 @@ class Rig(ExitStack):
     def __init__(self, folder, postgres, redis, search, **settings):
         super().__init__()
         self.folder, self.postgres, self.redis, self.search = folder, postgres, redis, search
-        self.variables = variables(folder / "home", postgres.new_database(), redis.url, search.url)
+        database_url = postgres.new_database()
+        self.callback(postgres.drop_database, database_url)
+        self.variables = variables(folder / "home", database_url, redis.url, search.url)
         settings["search_prefix"] = secrets.token_hex(6)
         self.variables |= {f"CLAIMDESK_{k.upper()}": str(v) for k, v in settings.items()}
         self.desk = Desk(
