@@ -261,6 +261,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("batch_key", "number", name=op.f("pk_upload_parts")),
     )
     op.create_table(
+        "batch_repeats",
+        sa.Column("batch_key", KEY, autoincrement=False, nullable=False),
+        sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_key"],
+            ["batches.key"],
+            name=op.f("fk_batch_repeats_batch_key"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["claim_key"], ["claims.key"], name=op.f("fk_batch_repeats_claim_key")
+        ),
+        sa.PrimaryKeyConstraint("batch_key", "claim_key", name=op.f("pk_batch_repeats")),
+    )
+    op.create_table(
         "claim_vectors",
         sa.Column("claim_key", KEY, autoincrement=False, nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
