@@ -4,15 +4,16 @@ import datetime as dt
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from claimdesk.domain import Claim, InputError, RowError, clean_claim_text
 from claimdesk.intake import limits
-from claimdesk.intake.delimited import delimited_records, named_layout
+from claimdesk.intake.delimited import delimited_records, headed_separator, named_layout
 from claimdesk.intake.fact_checks import checked_claims, is_fact_check_markup, json_ld_blocks
 from claimdesk.intake.files import File, Format
-from claimdesk.intake.headers import is_filler
+from claimdesk.intake.headers import ROWS_SEARCHED, is_filler, title_rows
 from claimdesk.intake.json_files import Item, json_items
 from claimdesk.intake.reading import read_rows
 from claimdesk.intake.records import ReadOptions, Record, Schema
@@ -42,6 +43,7 @@ CLAIMS = Schema(
     max_row_characters=limits.MAX_CLAIM_ROW_CHARACTERS,
 )
 LISTS = ("claims", "dataFeedElement", "@graph", "items", "data", "results", "records", "rows")
+LIST_MARK = re.compile(r"\s*(?:[-*•]|\d{1,4}[.)])\s+")
 
 
 def read_claims(path: Path, options: ReadOptions | None = None) -> Iterator[Claim | RowError]:
@@ -63,7 +65,8 @@ def numbered_claims(
 def _records(file: File, schema: Schema, options: ReadOptions) -> Iterator[Record | RowError]:
     match file.format:
         case Format.JSON | Format.JSON_LINES:
-            yield from _from_json(json_items(file, LISTS), schema)
+            items = json_items(file, LISTS, schema)
+            yield from _from_json(items, schema, each_a_claim=file.format is Format.JSON_LINES)
         case Format.WORKBOOK:
             yield from workbook_records(file, schema)
         case Format.HTML:
@@ -80,21 +83,38 @@ def _records(file: File, schema: Schema, options: ReadOptions) -> Iterator[Recor
         # Excel saves its tab-separated "Unicode text" as .txt.
         case _ if file.format is Format.TABLE or options.column or named_layout(file, schema):
             yield from delimited_records(file, schema)
+        case _ if headed_separator(file):
+            yield from delimited_records(file, schema)
         case _:
-            for row, line in enumerate(file.lines(), 1):
-                if not is_filler(line):
-                    yield Record(row, {"claim": line})
+            yield from _from_lines(file)
 
 
-def _from_json(items: Iterable[Item | RowError], schema: Schema) -> Iterator[Record | RowError]:
+def _from_lines(file: File) -> Iterator[Record]:
+    top = list(islice(file.lines(), ROWS_SEARCHED))
+    title = title_rows(top)
+    # A claim can start with a number or a dash, so only a list that is marked throughout is one.
+    marks = [LIST_MARK.match(line) for line in top[title:] if not is_filler(line)]
+    is_marked = len(marks) > 1 and all(marks)
+    for row, line in enumerate(file.lines(), 1):
+        if row > title and not is_filler(line):
+            mark = LIST_MARK.match(line) if is_marked else None
+            yield Record(row, {"claim": line[mark.end() :] if mark else line})
+
+
+def _from_json(
+    items: Iterable[Item | RowError], schema: Schema, *, each_a_claim: bool = False
+) -> Iterator[Record | RowError]:
+    """Markup may have nodes that are no claims. With `each_a_claim`, none is passed over."""
     for item in items:
         if isinstance(item, RowError):
             yield item
             continue
         row, value = item
         nodes = value if isinstance(value, list) else [value]
-        if not schema.chosen_column and any(map(is_fact_check_markup, nodes)):
-            for fields in checked_claims(value):
+        is_markup = not schema.chosen_column and any(map(is_fact_check_markup, nodes))
+        checked = list(checked_claims(value)) if is_markup else []
+        if checked or (is_markup and not each_a_claim):
+            for fields in checked:
                 yield Record(row, fields, from_publisher=True)
         elif isinstance(value, dict):
             yield Record(row, value)

@@ -14,6 +14,7 @@ from claimdesk.intake.values import printable
 
 YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
 YEAR_LAST = re.compile(r"(?:[^\W\d]+,? )?(\d{1,2})[-/. ] ?(\d{1,2})[-/. ] ?(\d{4}|\d{2})(?!\d)")
+LEADING_TIME = re.compile(r"^\d{1,2}:\d\d[^ ]*( [ap]m)?( [a-z]{2,4})?,? (?=\d)", re.IGNORECASE)
 NO_DATE = re.compile(
     r"|[-0]+|–|—|\?+|#?n/?a|nan|nat|none|null|unknown|undated|tb[cd]", re.IGNORECASE
 )
@@ -78,7 +79,7 @@ def _readings(text: str) -> dict[DateOrder | None, dt.date]:
         return {}
     if match := YEAR_FIRST.match(text):
         return {None: dt.date(*map(int, match.groups()))}
-    if match := YEAR_LAST.match(text):
+    if match := YEAR_LAST.match(LEADING_TIME.sub("", text)):
         first, second = int(match[1]), int(match[2])
         year = dt.datetime.strptime(match[3], "%Y" if len(match[3]) == 4 else "%y").year
         readings: dict[DateOrder | None, dt.date] = {}

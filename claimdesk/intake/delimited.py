@@ -12,6 +12,7 @@ from claimdesk.intake.headers import (
     ROWS_SEARCHED,
     Header,
     Row,
+    are_names,
     filled,
     named_header,
     table_records,
@@ -49,6 +50,16 @@ def named_layout(file: File, schema: Schema) -> tuple[str, Header] | None:
     )
 
 
+def headed_separator(file: File) -> str | None:
+    """The separator of a table whose header has none of the usual names, if this is one."""
+    for separator, rows in _samples(file):
+        table = [row.cells for row in rows if filled(row.cells)]
+        is_even = len(table) > 1 and len(set(map(len, table))) == 1
+        if is_even and len(names := filled(table[0])) > 1 and are_names(names):
+            return separator
+    return None
+
+
 def _without_unnamed_end(header: Header) -> Header:
     """Under the header `claim,` the rest of a sentence must not pass for another column."""
     columns = list(header.columns)
@@ -58,9 +69,9 @@ def _without_unnamed_end(header: Header) -> Header:
 
 
 def _unnamed_layout(file: File, schema: Schema) -> tuple[str, Header]:
-    samples = dict(_samples(file))
+    samples, headed = dict(_samples(file)), headed_separator(file)
     for separator, rows in samples.items():
-        if separator != ONE_COLUMN and _has_columns(file, separator):
+        if separator == headed or (separator != ONE_COLUMN and _has_columns(file, separator)):
             return separator, unnamed_header(rows, schema)
     return ONE_COLUMN, unnamed_header(samples[ONE_COLUMN], schema)
 
@@ -141,7 +152,9 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row | RowError]:
 
 def _typed_row(number: int, line: str, separator: str) -> Row | RowError:
     """Read a row whose quotes are punctuation, as in: "Crime fell," said the mayor."""
-    cells = line.split(separator)
+    mark = re.escape(separator)
+    # A quoted cell may have spaces around it.
+    cells = re.findall(rf'( *"[^"]*" *(?={mark})|[^{mark}]*){mark}', line + separator)
     if any(cell.count('"') % 2 for cell in cells):
         return RowError(number, "A quote in this row never closes.")
     return Row(number, [re.sub(r'^\s*"([^"]*)"\s*$', r"\1", cell) for cell in cells])

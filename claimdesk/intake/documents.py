@@ -13,11 +13,13 @@ from claimdesk.intake.limits import (
     MAX_PDF_BYTES,
     MAX_REPORT_CHARACTERS,
 )
-from claimdesk.intake.markup import paragraphs, parse_html, plain_line
+from claimdesk.intake.markup import PHRASE_TAGS, paragraphs, parse_html, plain_line
 from claimdesk.intake.values import UNDECODED_MARK
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(\w+:.*?)\r?\n---[ \t]*\r?\n", re.DOTALL)
 FRONT_MATTER_FIELD = re.compile(r"^(title|date|published|url):(.*)$", re.MULTILINE | re.IGNORECASE)
+# A page or a short line that ends here would cut a sentence, such as after its "not".
+MID_SENTENCE = re.compile(r"(?<=[\w,;%])\n\n(?=[a-z])")
 # PDFium is not thread-safe.
 PDF_LOCK = threading.Lock()
 
@@ -39,6 +41,7 @@ def document_fields(file: File, url: str | None) -> dict[str, Any]:
 
 
 def _page(markup: str, url: str | None) -> dict[str, Any]:
+    import lxml.etree
     import trafilatura
 
     # A page with a stray byte is not the user's to correct.
@@ -50,6 +53,10 @@ def _page(markup: str, url: str | None) -> dict[str, Any]:
     # On a short page trafilatura falls back to all the text, menus included.
     for menu in tree.xpath("//body//nav | //body//footer | //body//*[@role='navigation']"):
         menu.drop_tree()
+    # There it also starts a paragraph at each tag, which would part a "not" from its sentence.
+    for block in tree.xpath("(//p | //div | //li | //td)[text()[normalize-space()]]"):
+        if not block.xpath("boolean(p | div | ul | ol | table)"):
+            lxml.etree.strip_tags(block, *PHRASE_TAGS.split("|"))
     text = trafilatura.extract(tree, url=url, include_comments=False) or ""
     return {
         "text": "\n\n".join(line for line in text.splitlines() if line.strip()),
@@ -91,7 +98,7 @@ def _pdf(file: File) -> dict[str, Any]:
         raise InputError(f"{file.name} is a damaged or password-protected PDF.") from None
     created = re.match(r"(?:D:)?(\d{8})", about.get("CreationDate", ""))
     return {
-        "text": "\n\n".join(page for page in pages if page),
+        "text": MID_SENTENCE.sub(" ", "\n\n".join(page for page in pages if page)),
         "title": about.get("Title", "").strip(),
         "published": created[1] if created else None,
     }

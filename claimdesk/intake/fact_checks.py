@@ -26,11 +26,12 @@ def json_ld_blocks(page: str) -> Iterator[Item | RowError]:
 def is_fact_check_markup(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
-    if "claimReviewed" in value or isinstance(value.get("claimReview"), list):
-        return True
     if "claim" in value:
         return False
-    return "@type" in value or "@graph" in value or ("text" in value and "claimant" in value)
+    if "claimReviewed" in value or isinstance(value.get("claimReview"), list):
+        return True
+    is_googles = {"text", "claimant"} <= value.keys() <= {"text", "claimant", "claimDate"}
+    return "@type" in value or "@graph" in value or is_googles
 
 
 def checked_claims(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:

@@ -23,9 +23,14 @@ from claimdesk.intake.limits import (
 from claimdesk.intake.values import UNDECODED_MARK
 
 HEAD = 64 * 1024
-# Among all its encodings, chardet takes a short line with one "€" for Hebrew.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251")
-ACCENTED_LINE = re.compile(rb"[\x80-\xff].*\n?")
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Given more to choose from, chardet takes a lone "€" for Hebrew and a "£" for Polish.
+ENCODINGS = (*UNICODE, "cp1252", "cp1251", "mac-roman")
+NAMES_ITS_ENCODING = re.compile(rb"\s*<.{0,2000}?(charset|encoding)=", re.I | re.S)
+# One line settles a Unicode file, and a stray byte further on then spoils only its own row.
+UNICODE_START = re.compile(
+    rb"(?s:\xff\xfe.{14}|\xfe\xff.{14})|[\0-\x7f]*+[\xc2-\xf4][\x80-\xbf].*\n?"
+)
 UNDECODED = "claimdesk-mark"
 codecs.register_error(
     UNDECODED, lambda error: (UNDECODED_MARK, cast(UnicodeDecodeError, error).end)
@@ -61,6 +66,7 @@ FEED_START = re.compile(
 )
 HTML_START = re.compile(XML_PROLOG + r"<(!doctype html|html|head|body|script|meta)\b", re.I | re.S)
 JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{"])')
+OBJECT_LINE = re.compile(r'\{".*\}\s*')
 
 
 def suffix_of(name: str) -> str:
@@ -130,13 +136,14 @@ class File:
         # A stray NUL would make text look binary. In UTF-16 about every other byte is one.
         if sample.count(0) < len(sample) / 4:
             sample = sample.replace(b"\0", b"")
-        encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
-        if encoding is None:
+        likely = None if NAMES_ITS_ENCODING.match(sample) else ENCODINGS
+        found = chardet.detect(sample, include_encodings=likely, prefer_superset=True)
+        if (encoding := found["encoding"]) is None:
             raise InputError(f"{self.name} is not text, a PDF or an xlsx workbook.")
         return encoding
 
     def _sample(self) -> bytes:
-        """Return the text that leads up to the file's first accent, however late that comes.
+        """Return the text around the file's first accent, however late that comes.
 
         The same pass refuses an oversized or damaged archive before any row is used.
         """
@@ -144,8 +151,8 @@ class File:
         with self.open_bytes() as stream:
             while block := stream.read(HEAD) + stream.readline(HEAD):
                 if not sample or (sample.isascii() and not block.isascii()):
-                    accent = ACCENTED_LINE.search(block)
-                    sample = block[: max(accent.end(), 16)] if accent else block
+                    start = UNICODE_START.match(block)
+                    sample = start[0] if start else block
                 if stream.tell() > MAX_UNPACKED_BYTES:
                     raise too_large(f"Unpacked, {self.name}", MAX_UNPACKED_BYTES)
         return sample
@@ -164,6 +171,8 @@ class File:
                 f"{self.name} is an old or password-protected Office file. "
                 "Save it as xlsx, CSV or PDF, without a password."
             )
+        if magic.startswith(b"{\\rtf"):
+            raise InputError(f"{self.name} is rich text (RTF). Save it as plain text.")
         with self.open_text() as text:
             head = text.read(HEAD)
         named = SUFFIXES.get(suffix_of(self.name), Format.TEXT)
@@ -173,7 +182,13 @@ class File:
             return Format.HTML
         if named in (Format.JSON, Format.JSON_LINES) or JSON_START.match(head):
             return _json_format(head, named)
-        return named
+        return Format.JSON_LINES if named is Format.TEXT and _goes_on_in_objects(head) else named
+
+
+def _goes_on_in_objects(head: str) -> bool:
+    """JSON Lines are still that when their first line is broken."""
+    lines = [line for line in head.strip().splitlines()[1:6] if line]
+    return bool(lines) and all(map(OBJECT_LINE.fullmatch, lines))
 
 
 def _json_format(head: str, named: Format) -> Format:
@@ -185,5 +200,6 @@ def _json_format(head: str, named: Format) -> Format:
     try:
         json.loads(first)
     except (ValueError, RecursionError):
-        return Format.JSON
+        is_broken_line = not first.rstrip().endswith("[") and _goes_on_in_objects(head)
+        return Format.JSON_LINES if is_broken_line else Format.JSON
     return Format.JSON_LINES if rest else Format.JSON

@@ -8,6 +8,8 @@ from claimdesk.domain import RowError
 from claimdesk.intake.records import Record, Schema, name_key
 
 ROWS_SEARCHED = 30
+SENTENCE_END = re.compile(r"""[.!?。]["”’')]*$""")
+NAMES_A_LIST = re.compile(r"(\w+ ){0,2}(claims?|statements?)( (to|for|from)( \w+){1,3})?", re.I)
 
 
 class Row(NamedTuple):
@@ -16,7 +18,7 @@ class Row(NamedTuple):
 
 
 class Header(NamedTuple):
-    # 0 when the table starts with its data.
+    # The last row above the data, or 0 when the table starts with its data.
     row: int
     columns: list[str]
 
@@ -27,7 +29,21 @@ def filled(cells: Iterable[Any]) -> list[str]:
 
 def is_filler(text: str) -> bool:
     """Blank lines, rules and leftover separators hold nothing to import."""
-    return not text.strip(" \t\r\n\xa0\ufeff\x1a,;|-=`")
+    return not text.strip(" \t\r\n\xa0\ufeff\x1a,;:|-=`")
+
+
+def title_rows(lines: Sequence[str]) -> int:
+    """How many of the first lines of a bare list head it. In doubt, a line is an item."""
+    written = [(n, line.strip()) for n, line in enumerate(lines) if not is_filler(line)]
+    if len(written) < 2:
+        return 0
+    (top, first), (start, _), (end, _) = written[0], written[1], written[-1]
+    if first.endswith(":") or first.startswith("# "):
+        return start
+    if SENTENCE_END.search(first) or not all(SENTENCE_END.search(line) for _, line in written[1:]):
+        return 0
+    stands_apart = start > top + 1 and 0 < end - start == len(written) - 2
+    return start if stands_apart or NAMES_A_LIST.fullmatch(first) else 0
 
 
 def named_header(rows: Sequence[Row], schema: Schema) -> Header | None:
@@ -55,19 +71,24 @@ def unnamed_header(rows: Sequence[Row], schema: Schema) -> Header:
     if not width:
         return Header(0, [])
     first = next(row for row in rows if len(filled(row.cells)) == width)
-    if all(_is_name(cell) for cell in filled(first.cells)):
-        raise schema.missing_column(_header(first).columns)
     columns = [f"column {number}" for number in range(1, len(first.cells) + 1)]
+    if "text" not in schema.locate(columns) and are_names(filled(first.cells)):
+        raise schema.missing_column(_header(first).columns)
     if width == 1 and not schema.chosen_column:
         position = next(i for i, cell in enumerate(first.cells) if str(cell).strip())
         columns[position] = schema.names["text"][0]
     if "text" not in schema.locate(columns):
         raise schema.missing_column(columns)
-    return Header(0, columns)
+    lines = {row.number: "".join(filled(row.cells)) for row in rows}
+    top = [lines.get(number, "") for number in range(1, max(lines) + 1)] if width == 1 else []
+    return Header(title_rows(top), columns)
 
 
-def _is_name(cell: str) -> bool:
-    return len(cell.split()) <= 2 and not re.search(r"[.!?。]$|^[\d\W]+\d$|^\d", cell)
+def are_names(cells: Sequence[str]) -> bool:
+    """Whether these cells could be a header."""
+    return not any(
+        len(cell.split()) > 2 or re.search(r"[.!?。]$|^[\d\W]+\d$|^\d", cell) for cell in cells
+    )
 
 
 def _header(row: Row) -> Header:

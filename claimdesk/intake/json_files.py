@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TextIO
 from claimdesk.domain import InputError, RowError
 from claimdesk.intake.files import File, Format
 from claimdesk.intake.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
+from claimdesk.intake.records import Schema, name_key
 
 # Publishers leave raw line breaks inside strings.
 DECODER = json.JSONDecoder(strict=False)
@@ -19,7 +20,7 @@ class Item(NamedTuple):
     value: Any
 
 
-def json_items(file: File, lists: Collection[str]) -> Iterator[Item | RowError]:
+def json_items(file: File, lists: Collection[str], schema: Schema) -> Iterator[Item | RowError]:
     """Yield each line, or each item of the file's list, which may be under a key in `lists`."""
     if file.format is Format.JSON_LINES:
         for row, line in enumerate(file.lines(), 1):
@@ -32,7 +33,7 @@ def json_items(file: File, lists: Collection[str]) -> Iterator[Item | RowError]:
                 )
         return
     with file.open_text() as stream:
-        for row, value in enumerate(_Scanner(stream).items(lists), 1):
+        for row, value in enumerate(_Scanner(stream).items(lists, schema.names["text"][0]), 1):
             yield Item(row, value)
 
 
@@ -64,27 +65,34 @@ class _Scanner:
         self.position = 0
         self.lines_passed = 0
 
-    def items(self, lists: Collection[str]) -> Iterator[Any]:
+    def items(self, lists: Collection[str], text_name: str) -> Iterator[Any]:
         while start := self._peek():
             if start == "[":
                 yield from (self._value() for _ in self._members("]"))
             elif start == "{":
-                yield from self._object(lists)
+                yield from self._object(lists, text_name)
             else:
                 raise self._fault("expecting a list or an object", self.position)
 
-    def _object(self, lists: Collection[str]) -> Iterator[Any]:
+    def _object(self, lists: Collection[str], text_name: str) -> Iterator[Any]:
+        """An object that has a text of its own is one record, whatever lists it holds."""
         fields: dict[str, Any] = {}
-        is_wrapper = False
+        listed, has_text = None, False
         for _ in self._members("}"):
             key = str(self._value())
             self._take(":")
-            if key in lists and self._peek() == "[":
-                is_wrapper = True
+            if key in lists and not has_text and self._peek() == "[":
+                listed = key
                 yield from (self._value() for _ in self._members("]"))
             else:
                 fields[key] = self._value()
-        if fields and not is_wrapper:
+                has_text |= isinstance(fields[key], str) and name_key(key[:200]) == text_name
+        if listed and has_text:
+            raise InputError(
+                f'The file has both a list under "{listed}" and a text of its own. '
+                "If it is one record, put [ and ] around it."
+            )
+        if fields and not listed:
             yield fields
 
     def _members(self, end: str) -> Iterator[None]:

@@ -5,15 +5,21 @@ import re
 from typing import Any
 
 BLOCK_TAGS = "p|div|br|li|ul|ol|h[1-6]|tr|table|blockquote|figure|figcaption|section|article|pre|hr"
+PHRASE_TAGS = "a|b|i|u|s|em|strong|span|font|sup|sub|small|mark|code|cite|q|abbr|time"
 # Only real tag names count, so that "x<y and y>z" in a claim stays whole.
-INLINE_TAGS = (
-    "a|b|i|u|s|em|strong|span|font|sup|sub|small|mark|code|cite|q|abbr|time|img|t[dh]|thead|tbody"
-)
+INLINE_TAGS = f"{PHRASE_TAGS}|img|t[dh]|thead|tbody"
 ATTRIBUTES = r"(?:\s++[\w:-]++\s*+=[^<>]*+)?\s*+/?>"
 BLOCK = re.compile(rf"</?(?:{BLOCK_TAGS}){ATTRIBUTES}", re.IGNORECASE)
 INLINE = re.compile(rf"</?(?:{INLINE_TAGS}){ATTRIBUTES}", re.IGNORECASE)
 # Without its semicolon, the "&copy" of a URL's query would become a character.
 ENTITY = re.compile(r"&(?:amp;)?#?\w{1,32};")
+RAISED_NUMBER = re.compile(r"<sup(?:\s[^<>]*+)?>((?:<a\s[^<>]*+>)?)([-−]?\d+)(?=<)", re.IGNORECASE)
+RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+
+
+def _with_raised_numbers(markup: str) -> str:
+    """Without its tag, a power or a footnote's number would join the number before it."""
+    return RAISED_NUMBER.sub(lambda match: f"<sup>{match[1]}{match[2].translate(RAISED)}", markup)
 
 
 def unescape(text: str) -> str:
@@ -23,7 +29,8 @@ def unescape(text: str) -> str:
 
 def plain_line(markup: str) -> str:
     """Return a headline or a claim that may hold tags and entities as one line of text."""
-    return " ".join(unescape(INLINE.sub("", BLOCK.sub(" ", markup))).split())
+    text = INLINE.sub("", BLOCK.sub(" ", _with_raised_numbers(markup)))
+    return " ".join(unescape(text).split())
 
 
 def parse_html(markup: str) -> Any:
@@ -31,7 +38,8 @@ def parse_html(markup: str) -> Any:
 
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     # The added element keeps an empty page from being a parser error.
-    return lxml.html.document_fromstring(markup.encode(errors="replace") + b"<p>", parser=parser)
+    content = _with_raised_numbers(markup).encode(errors="replace") + b"<p>"
+    return lxml.html.document_fromstring(content, parser=parser)
 
 
 def paragraphs(markup: str) -> str:

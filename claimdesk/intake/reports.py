@@ -10,7 +10,7 @@ from typing import Any
 from claimdesk.domain import InputError, Report, RowError
 from claimdesk.intake import limits
 from claimdesk.intake.dates import certain_date
-from claimdesk.intake.delimited import delimited_records, named_layout
+from claimdesk.intake.delimited import delimited_records, headed_separator, named_layout
 from claimdesk.intake.documents import document_fields
 from claimdesk.intake.files import File, Format
 from claimdesk.intake.json_files import json_items
@@ -73,7 +73,7 @@ def _records(file: File, schema: Schema, options: ReadOptions) -> Iterator[Recor
     text_name = schema.names["text"][0]
     match file.format:
         case Format.JSON | Format.JSON_LINES:
-            for item in json_items(file, LISTS):
+            for item in json_items(file, LISTS, schema):
                 if isinstance(item, RowError):
                     yield item
                 elif isinstance(item.value, dict):
@@ -98,8 +98,11 @@ def _records(file: File, schema: Schema, options: ReadOptions) -> Iterator[Recor
 
 
 def _is_table_saved_as_text(file: File, schema: Schema) -> bool:
+    """A document may open with "Report" and a tab, so one known name is not enough."""
     layout = named_layout(file, schema) if file.format is Format.TEXT else None
-    return layout is not None and layout[0] == "\t"
+    if layout is None or layout[0] != "\t":
+        return False
+    return len(schema.locate(layout[1].columns)) > 1 or headed_separator(file) == "\t"
 
 
 def _about(entry: Entry) -> dict[str, Any]:

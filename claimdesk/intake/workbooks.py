@@ -12,6 +12,7 @@ from claimdesk.domain import InputError, RowError
 from claimdesk.intake.files import File, too_large
 from claimdesk.intake.headers import (
     ROWS_SEARCHED,
+    Header,
     Row,
     filled,
     named_header,
@@ -19,14 +20,14 @@ from claimdesk.intake.headers import (
     unnamed_header,
 )
 from claimdesk.intake.limits import MAX_WORKBOOK_CELLS, MAX_WORKBOOK_UNPACKED_BYTES, MEGABYTE
-from claimdesk.intake.records import Record, Schema
+from claimdesk.intake.records import ColumnNeeded, Record, Schema
 from claimdesk.intake.values import printable
 
 CELL_ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)""")
 
 
 def workbook_records(file: File, schema: Schema) -> Iterator[Record | RowError]:
-    """Read every visible sheet that has the text column."""
+    """Read every visible sheet that has the text column or, if none has, each bare list."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     content = io.BytesIO(file.read_bytes(MAX_WORKBOOK_UNPACKED_BYTES))
@@ -35,26 +36,37 @@ def workbook_records(file: File, schema: Schema) -> Iterator[Record | RowError]:
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        unnamed = None
-        found = False
-        for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            top = list(islice((row for row in _rows(sheet) if filled(row.cells)), ROWS_SEARCHED))
-            if header := named_header(top, schema):
-                found = True
-                place = f'Sheet "{printable(name)}": ' if len(names) > 1 else ""
-                for record in table_records(_rows(sheet), header, schema):
-                    if isinstance(record, RowError):
-                        yield RowError(record.row, place + record.message)
-                    else:
-                        yield record._replace(place=place)
-            elif top and not unnamed:
-                unnamed = sheet, top
-        if unnamed and not found:
-            sheet, top = unnamed
-            yield from table_records(_rows(sheet), unnamed_header(top, schema), schema)
+        for name, sheet, header in _tables(book, names, schema):
+            place = f'Sheet "{printable(name)}": ' if len(names) > 1 else ""
+            for record in table_records(_rows(sheet), header, schema):
+                if isinstance(record, RowError):
+                    yield RowError(record.row, place + record.message)
+                else:
+                    yield record._replace(place=place)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise _not_a_workbook(file) from None
+
+
+def _tables(book: Any, names: list[str], schema: Schema) -> Iterator[tuple[str, Any, Header]]:
+    unnamed: dict[str, list[Row]] = {}
+    found = False
+    for name in names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        top = list(islice((row for row in _rows(sheet) if filled(row.cells)), ROWS_SEARCHED))
+        if header := named_header(top, schema):
+            found = True
+            yield name, sheet, header
+        elif top:
+            unnamed[name] = top
+    for position, (name, top) in enumerate(() if found else unnamed.items()):
+        try:
+            header = unnamed_header(top, schema)
+        except ColumnNeeded:
+            # The first sheet is the user's table; a later one may be notes.
+            if position:
+                continue
+            raise
+        yield name, book.get_sheet_by_name(name, load_merged_cells=False), header
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

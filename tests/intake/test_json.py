@@ -171,3 +171,27 @@ def test_any_json_gives_storable_claims_or_row_errors(claims_in, value):
             assert (
                 b"\\u0000" not in json.dumps(fields, allow_nan=False, ensure_ascii=False).encode()
             )
+
+
+def test_one_claim_is_not_replaced_by_a_list_that_it_holds(claims_in):
+    record = {"claim": "Rents rose.", "results": ["a note", "another"]}
+    assert [claim.text for claim in claims_in("a.json", json.dumps(record))] == ["Rents rose."]
+    with pytest.raises(InputError, match="both"):
+        claims_in("a.json", json.dumps(dict(reversed(record.items()))))
+
+
+def test_a_row_with_a_claimant_keeps_its_other_fields(claims_in):
+    row = {"text": "Rents rose.", "claimant": "Bo", "reports": ["r1"], "topic": "homes"}
+    (claim,) = claims_in("a.jsonl", json.dumps(row))
+    assert (claim.speaker, claim.reports, claim.metadata) == ("Bo", ("r1",), {"topic": "homes"})
+
+
+def test_no_line_is_passed_over_for_having_a_type(claims_in):
+    first, second = claims_in("a.jsonl", '{"@type": "Claim", "text": "One."}\n{"@type": "Post"}')
+    assert (first.text, second.row) == ("One.", 2)
+
+
+@pytest.mark.parametrize("first", ["Saved 2 claims", '{"claim": "Cut off'])
+def test_piped_json_lines_survive_a_broken_first_line(claims_in, first):
+    error, claim = claims_in("standard input", first + '\n{"claim": "Rents rose."}\n')
+    assert (error.row, claim.text) == (1, "Rents rose.")

@@ -121,3 +121,30 @@ def test_copies_of_a_story_count_once():
 )
 def test_a_copy_that_changes_the_facts_is_kept(changed):
     assert kept(STORY, changed) == [0, 1]
+
+
+def test_a_page_is_read_in_the_encoding_that_it_names(reports_in):
+    story = "Wałęsa said on Monday that the bridge in Gdańsk had stayed open all year."
+    page = f'<html><head><meta charset="iso-8859-2"></head><body><p>{story}</p></body></html>'
+    assert reports_in("a.html", page.encode("iso-8859-2"))[0].text == story
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html"])
+def test_a_raised_number_does_not_join_the_one_before(reports_in, name):
+    story = '<p>It held 10<sup>6</sup> litres in 2020<sup><a href="#n">3</a></sup>, we found.</p>'
+    assert reports_in(name, story)[0].text == "It held 10⁶ litres in 2020³, we found."
+
+
+def test_a_short_line_in_a_pdf_cuts_no_sentence(reports_in):
+    lines = ["The council said on Monday, in its yearly report, that", "it did not", "shut it."]
+    assert reports_in("a.pdf", pdf(*lines))[0].text == " ".join(lines)
+
+
+def test_a_document_that_opens_like_a_header_stays_whole(reports_in):
+    text = "Report\tQ1\nRents rose\tby 4%.\nWages fell.\n"
+    assert [report.text for report in reports_in("a.txt", text)] == [text]
+
+
+def test_emphasis_and_links_cut_no_sentence_of_a_short_page(reports_in):
+    page = '<html><body><p>It did <b>not</b> close in <a href="/may">May</a>.</p></body></html>'
+    assert reports_in("a.html", page)[0].text == "It did not close in May."

@@ -236,3 +236,80 @@ def test_what_a_csv_writer_saves_is_read_back(claims_in, claims, separator, enco
     rows = [("claim", "id"), *((claim, n) for n, claim in enumerate(claims))]
     csv.writer(table, delimiter=separator).writerows(row[: 1 + with_ids] for row in rows)
     assert texts(claims_in("a.csv", table.getvalue().encode(encoding))) == claims
+
+
+@pytest.mark.parametrize(
+    ("encoding", "lines"),
+    [
+        ("mac-roman", ["The mayor’s budget doubled.", "“Crime fell,” she said.", CAFE]),
+        ("cp1252", ["It's à la carte.", CAFE]),
+        ("cp1252", ["It costs £40 a week."]),
+        ("cp1251", ["Цены выросли вдвое."]),
+        ("utf-16", ["失業率は昨年下がった。𠮷野家も値上げした。", "Ørsted Ü 😀 über."] * 20),
+    ],
+)
+def test_a_file_keeps_its_characters_in_any_encoding(claims_in, encoding, lines):
+    assert texts(claims_in("a.csv", "\r\n".join(["claim", *lines]).encode(encoding))) == lines
+
+
+def test_a_stray_byte_in_utf8_spoils_only_its_row(claims_in):
+    content = f"claim\n{CAFE}\n".encode() + b"It\x92s shut.\n" + CAFE.encode()
+    assert texts(claims_in("a.csv", content)) == [CAFE, 3, CAFE]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt", "a.xlsx"])
+@pytest.mark.parametrize(
+    ("top", "is_title"),
+    [
+        (["Heard in the March debate", ""], True),
+        (["Please check these:"], True),
+        (["Claim to be checked"], True),
+        (["The bridge closed in May"], False),
+        (["Claims of fraud rose"], False),
+        (["The bridge closed in May.", ""], False),
+    ],
+)
+def test_a_title_above_a_bare_list_is_no_claim(claims_in, name, top, is_title):
+    lines = [*top, "Rents rose.", "Wages fell."]
+    cells = {f"A{n}": [line] for n, line in enumerate(lines, 1)}
+    content = workbook(A=cells) if name == "a.xlsx" else "\n".join(lines)
+    assert texts(claims_in(name, content)) == ([] if is_title else top[:1]) + lines[-2:]
+
+
+def test_a_typed_list_loses_its_marks(claims_in):
+    assert texts(claims_in("a.txt", "1. Rents rose.\n2. 40 died.")) == ["Rents rose.", "40 died."]
+    assert texts(claims_in("a.txt", "- 5 is cold.\nIt fell.")) == ["- 5 is cold.", "It fell."]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "standard input", "a.csv"])
+@pytest.mark.parametrize("separator", [",", ", ", "\t"])
+def test_a_table_under_other_names_is_never_read_as_lines(claims_in, name, separator):
+    content = "id|post\n1|Rents rose.\n2|Wages fell.\n".replace("|", separator)
+    with pytest.raises(ColumnNeeded, match='"id", "post"'):
+        claims_in(name, content)
+    assert texts(claims_in(name, content, column="post")) == ["Rents rose.", "Wages fell."]
+
+
+def test_a_short_first_claim_is_kept_when_the_column_is_chosen_by_number(claims_in):
+    rows = claims_in("a.csv", "Vaccines kill\nRents rose.\n", column="column 1")
+    assert texts(rows) == ["Vaccines kill", "Rents rose."]
+
+
+def test_a_space_may_follow_a_quoted_cell(claims_in):
+    assert texts(claims_in("a.csv", f'claim,id\n"{RENTS}" ,1\n')) == [RENTS]
+
+
+def test_every_sheet_of_bare_claims_is_read(claims_in):
+    content = workbook(A={"A1": ["Rents rose."]}, B={"A1": ["Wages fell."]}, C={"A1": ["Notes"]})
+    assert texts(claims_in("a.xlsx", content)) == ["Rents rose.", "Wages fell."]
+
+
+@pytest.mark.parametrize("written", ["12:30 03/04/2026", "9:05 AM 3/4/2026"])
+def test_a_time_in_front_does_not_settle_a_date(claims_in, written):
+    with pytest.raises(DateOrderNeeded):
+        claims_in("a.csv", f"claim,date\nRents rose.,{written}\n")
+
+
+def test_rich_text_is_refused(claims_in):
+    with pytest.raises(InputError, match="RTF"):
+        claims_in("a.txt", r"{\rtf1\ansi Rents rose.\par}")
