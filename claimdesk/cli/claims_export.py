@@ -22,7 +22,7 @@ DAY = click.DateTime(["%Y-%m-%d"])
     show_default=True,
     help="claimreview holds only the verdicts that a person has published.",
 )
-@click.option("--batch", metavar="ID", help="Only the claims that this import added.")
+@click.option("--batch", metavar="ID", help="Only the claims of this import.")
 @click.option(
     "--verdict", type=click.Choice([choice.value for choice in Verdict]), help="The model's."
 )

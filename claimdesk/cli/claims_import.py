@@ -77,10 +77,9 @@ def _import(path: "Path", options: "ReadOptions", wait: bool) -> list[str]:
     click.echo(batch.id)
     problems = [f"Rows refused: {record['refused']:,}."] if record["refused"] else []
     if wait:
-        others = imports.queued_elsewhere(desk, batch.key, path, options) if record["known"] else []
-        record = _wait(desk, record, others)
+        record = _wait(desk, record)
         counts = (f"{n:,} {verdict.replace('_', ' ')}" for verdict, n in record["verdicts"].items())
-        if record["added"]:
+        if record["done"]:
             tell(f"Done: {', '.join(counts)}.")
         if record["failed"]:
             retry = f"claimdesk batches retry {batch.id}"
@@ -92,10 +91,8 @@ def _import(path: "Path", options: "ReadOptions", wait: bool) -> list[str]:
     return problems
 
 
-def _wait(desk: "Desk", record: dict[str, Any], others: list[int]) -> dict[str, Any]:
+def _wait(desk: "Desk", record: dict[str, Any]) -> dict[str, Any]:
     from claimdesk.services.batches import batch_of
-    from claimdesk.storage import claims
-    from claimdesk.storage.tables import core
 
     next_count = 0.0
 
@@ -106,15 +103,10 @@ def _wait(desk: "Desk", record: dict[str, Any], others: list[int]) -> dict[str, 
             return False
         record = batch_of(desk, record["id"], errors=0)
         show(record["done"] + record["failed"])
-        with desk.database.read() as connection:
-            while others and not claims.count_unfinished(
-                connection, core.claims.c.key.in_(others[-500:])
-            ):
-                del others[-500:]
         # Counting a large batch must not take the time that its claims need.
         next_count = started + 20 * (time.monotonic() - started)
-        return not (record["unfinished"] or others)
+        return not record["unfinished"]
 
-    with progress_bar("Checking", record["added"]) as show:
+    with progress_bar("Checking", record["done"] + record["failed"] + record["unfinished"]) as show:
         wait_until(desk, finished)
     return record

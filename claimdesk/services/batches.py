@@ -27,7 +27,7 @@ def batch_of(desk: Desk, batch_id: str, errors: int = 100) -> dict[str, Any]:
         batch = batches.find(connection, batch_id)
         verdicts = dict.fromkeys(Verdict, 0)
         failed = unfinished = 0
-        for status, verdict, count in batches.outcomes(connection, batch.key):
+        for status, verdict, count in batches.outcomes(connection, batch):
             if status == Status.DONE:
                 verdicts[verdict] += count
             elif status == Status.FAILED:
@@ -59,7 +59,7 @@ def list_batches(
         after_key = batches.find(connection, after).key if after else None
         rows = batches.page(connection, *conditions, after=after_key, limit=limit)
         unfinished = batches.unfinished(connection, [row.key for row in rows])
-    return [_record(row, unfinished.get(row.key, 0)) for row in rows]
+    return [_record(row, unfinished[row.key]) for row in rows]
 
 
 def cancel(desk: Desk, batch_id: str) -> None:
@@ -69,7 +69,9 @@ def cancel(desk: Desk, batch_id: str) -> None:
         if batch.state == State.READ and not batches.unfinished(connection, [batch.key]):
             return
         batches.change(connection, batch.key, state=State.CANCELLED)
-    for keys in chunked(_claim_keys(desk, batch.key, *UNFINISHED), CLAIMS_PER_TRANSACTION):
+    # A claim that was stored before this batch is still wanted by whoever sent it.
+    added = claims.c.batch_key == batch.key
+    for keys in chunked(_claim_keys(desk, added, *UNFINISHED), CLAIMS_PER_TRANSACTION):
         with desk.database.write() as connection:
             jobs.fail(connection, keys, CANCELLED)
 
@@ -81,7 +83,7 @@ def retry(desk: Desk, batch_id: str) -> None:
         if batch.state in (State.FAILED, State.CANCELLED):
             state = _state_after_retry(batch)
             batches.change(connection, batch.key, state=state, error=None, attempts=0)
-    run_again(desk, list(_claim_keys(desk, batch.key, Status.FAILED)))
+    run_again(desk, list(_claim_keys(desk, batches.holds(batch), Status.FAILED)))
 
 
 def _state_after_retry(batch: sa.Row[Any]) -> State:
@@ -93,10 +95,8 @@ def _state_after_retry(batch: sa.Row[Any]) -> State:
     return State.PREVIEWING if batch.preview is not None else State.READING
 
 
-def _claim_keys(desk: Desk, batch_key: int, *statuses: Status) -> Iterator[int]:
-    query = sa.select(claims.c.key).where(
-        claims.c.batch_key == batch_key, claims.c.status.in_(statuses)
-    )
+def _claim_keys(desk: Desk, which: sa.ColumnElement[bool], *statuses: Status) -> Iterator[int]:
+    query = sa.select(claims.c.key).where(which, claims.c.status.in_(statuses))
     return (row.key for row in desk.database.scan(query, CLAIMS_PER_TRANSACTION))
 
 

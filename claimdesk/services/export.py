@@ -12,7 +12,7 @@ from claimdesk.domain import ExportFormat, InputError, Status, Verdict
 from claimdesk.services import spreadsheets
 from claimdesk.services.desk import Desk
 from claimdesk.services.results import CLAIMS_PER_PAGE, Result, stream_results
-from claimdesk.services.review_records import IS_PUBLISHED, claim_reviews
+from claimdesk.services.review_records import HAS_PUBLISHED_VERDICT, IS_PUBLISHED, claim_reviews
 from claimdesk.storage import batches
 from claimdesk.storage.tables.core import claims
 
@@ -36,13 +36,13 @@ class ClaimFilter:
         found = self._date_conditions()
         if self.batch is not None:
             with desk.database.read() as connection:
-                found.append(claims.c.batch_key == batches.find(connection, self.batch).key)
+                found.append(batches.holds(batches.find(connection, self.batch)))
         if self.verdict:
             found.append(claims.c.verdict == self.verdict)
         if self.status:
             found.append(claims.c.status == self.status)
         if self.published:
-            found.append(IS_PUBLISHED)
+            found.append(HAS_PUBLISHED_VERDICT)
         return found
 
     def _date_conditions(self) -> list[Condition]:

@@ -132,7 +132,7 @@ def _import_claims(desk: Desk, feed: sa.Row[Any], source: Source) -> tuple[int, 
     before = imports.open_batch(desk, source.path, options, found.claims + found.refused)
     if before.state == State.READING:
         with imports.holding(desk, before.key):
-            imports.read_into(desk, before, source.path, options, revive=False)
+            imports.read_into(desk, before, source.path, options, only_new=True)
     with desk.database.write() as connection:
         after = batches.find(connection, before.id, lock=True)
         errors = batches.errors(connection, after.key, 1)

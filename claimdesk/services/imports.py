@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from more_itertools import chunked, constrained_batches
+from more_itertools import constrained_batches
 
 from claimdesk.domain import Claim, InputError, RowError, Status
 from claimdesk.intake.claims import numbered_claims, read_claims
@@ -115,12 +115,12 @@ def read_into(
     path: Path,
     options: ReadOptions,
     *,
-    revive: bool = True,
+    only_new: bool = False,
     on_position: Callable[[int], object] = id,
 ) -> None:
     """Store and queue the file's claims, from where the batch stopped.
 
-    With `revive`, claims of a cancelled import join this one.
+    With `only_new`, as for a feed, claims that were stored already stay out of the batch.
     """
     with desk.database.read() as connection:
         turn = jobs.current_turn(connection)
@@ -135,7 +135,7 @@ def read_into(
                 return
             # Rows before the batch's position were stored by an earlier or a faster reader.
             if unread := some[batch.position - position :]:
-                _store(connection, batch, unread, turn, revive)
+                _store(connection, batch, unread, turn, only_new)
                 turn += len(unread)
         position += len(some)
         desk.wake()
@@ -143,18 +143,6 @@ def read_into(
     with desk.database.write() as connection:
         if batches.change(connection, batch.key, State.READING, state=State.READ):
             batches.delete_parts(connection, batch.key)
-
-
-def queued_elsewhere(desk: Desk, batch_key: int, path: Path, options: ReadOptions) -> list[int]:
-    """The keys of the file's claims that another import stored and has not finished."""
-    ids = (row.id for _, row in _with_ids(desk, path, options) if isinstance(row, Claim))
-    query = sa.select(core.claims.c.key).select_from(core.jobs.join(core.claims))
-    query = query.where(core.claims.c.batch_key.is_distinct_from(batch_key))
-    keys: list[int] = []
-    for some in chunked(ids, CLAIMS_PER_TRANSACTION):
-        with desk.database.read() as connection:
-            keys += connection.scalars(query.where(core.claims.c.id.in_(some)))
-    return keys
 
 
 @contextmanager
@@ -175,7 +163,11 @@ def holding(desk: Desk, batch_key: int) -> Iterator[None]:
 
 
 def _store(
-    connection: sa.Connection, batch: sa.Row[Any], rows: Sequence[Numbered], turn: int, revive: bool
+    connection: sa.Connection,
+    batch: sa.Row[Any],
+    rows: Sequence[Numbered],
+    turn: int,
+    only_new: bool,
 ) -> None:
     good = [(number, row) for number, row in rows if isinstance(row, Claim)]
     new = [claim for _, claim in good]
@@ -188,9 +180,9 @@ def _store(
         submitter_key=batch.submitter_key,
     )
     added = len(accepted.added_keys)
-    if revive and added < len(new):
+    if added < len(new) and not only_new:
         same = [str(claim.id) for n, claim in enumerate(new) if n not in accepted.refusals]
-        added += _revive(connection, batch.key, same)
+        added += _adopt(connection, batch.key, same)
     errors = [row for _, row in rows if isinstance(row, RowError)]
     errors += [RowError(good[n][0], message) for n, message in accepted.refusals.items()]
     errors.sort(key=lambda error: error.row)
@@ -205,14 +197,17 @@ def _store(
     )
 
 
-def _revive(connection: sa.Connection, batch_key: int, ids: Sequence[str]) -> int:
+def _adopt(connection: sa.Connection, batch_key: int, ids: Sequence[str]) -> int:
+    """Take in claims that were stored already. Returns how many cancelled ones it revives."""
     stored = claims.by_id(connection, ids).values()
-    keys = [row.key for row in stored if (row.status, row.error) == (Status.FAILED, CANCELLED)]
-    if keys:
-        chosen = core.claims.update().where(core.claims.c.key.in_(keys))
+    revived = {row.key for row in stored if (row.status, row.error) == (Status.FAILED, CANCELLED)}
+    if revived:
+        chosen = core.claims.update().where(core.claims.c.key.in_(revived))
         connection.execute(chosen.values(batch_key=batch_key))
-        jobs.requeue(connection, keys, urgent=False)
-    return len(keys)
+        jobs.requeue(connection, sorted(revived), urgent=False)
+    others = {row.key for row in stored if row.batch_key != batch_key}
+    batches.add_repeats(connection, batch_key, others - revived)
+    return len(revived)
 
 
 def _size(row: Numbered) -> int:

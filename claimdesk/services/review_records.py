@@ -14,10 +14,17 @@ from claimdesk.storage.tables import review as tables
 
 Record = dict[str, Any]
 
-# A condition on `claims`. A merged claim shares its page, so it is not published itself.
-IS_PUBLISHED = core.claims.c.key.in_(
-    sa.select(tables.reviews.c.claim_key).where(
-        tables.reviews.c.slug.is_not(None), tables.reviews.c.published_key.is_not(None)
+_PUBLISHED = sa.select(tables.reviews.c.claim_key).where(
+    tables.reviews.c.slug.is_not(None), tables.reviews.c.published_key.is_not(None)
+)
+# Conditions on `claims`. A merged claim has its leader's verdict, but no page of its own.
+IS_PUBLISHED = core.claims.c.key.in_(_PUBLISHED)
+_merged = tables.reviews.alias()
+HAS_PUBLISHED_VERDICT = core.claims.c.key.in_(
+    _PUBLISHED.union_all(
+        sa.select(_merged.c.claim_key).where(
+            _merged.c.merged_into.is_not(None), _merged.c.merged_into.in_(_PUBLISHED)
+        )
     )
 )
 # Lacking evidence is no point on a scale from false to true.

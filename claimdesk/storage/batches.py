@@ -2,6 +2,7 @@
 
 import datetime as dt
 import secrets
+from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Any
@@ -11,7 +12,7 @@ import sqlalchemy as sa
 from claimdesk.domain import NotFound, RowError
 from claimdesk.storage.database import clock, upsert
 from claimdesk.storage.tables.core import claims, jobs, runs
-from claimdesk.storage.tables.intake import batch_errors, batches, upload_parts
+from claimdesk.storage.tables.intake import batch_errors, batch_repeats, batches, upload_parts
 
 MAX_ERRORS_KEPT = 10_000
 
@@ -129,17 +130,37 @@ def left_before(connection: sa.Connection, moment: dt.datetime) -> Sequence[sa.R
     return connection.execute(query).all()
 
 
-def outcomes(connection: sa.Connection, key: int) -> Sequence[Any]:
+def add_repeats(connection: sa.Connection, key: int, claim_keys: Collection[int]) -> None:
+    if claim_keys:
+        rows = [{"batch_key": key, "claim_key": claim_key} for claim_key in claim_keys]
+        connection.execute(upsert(connection, batch_repeats).on_conflict_do_nothing(), rows)
+
+
+def holds(batch: sa.Row[Any]) -> sa.ColumnElement[bool]:
+    """A condition on `claims`: those of the batch's file, whichever import stored them first."""
+    added = claims.c.batch_key == batch.key
+    repeated = sa.exists().where(
+        batch_repeats.c.batch_key == batch.key, batch_repeats.c.claim_key == claims.c.key
+    )
+    # Without the second part, the index of each batch's claims does all the work.
+    return added | repeated if batch.known else added
+
+
+def outcomes(connection: sa.Connection, batch: sa.Row[Any]) -> Sequence[Any]:
     """How many of the batch's claims have each status and verdict."""
     group = claims.c["status", "verdict"]
-    query = sa.select(*group, sa.func.count()).where(claims.c.batch_key == key).group_by(*group)
+    query = sa.select(*group, sa.func.count()).where(holds(batch)).group_by(*group)
     return connection.execute(query).all()
 
 
-def unfinished(connection: sa.Connection, keys: Collection[int]) -> dict[int, int]:
-    query = sa.select(claims.c.batch_key, sa.func.count()).select_from(jobs.join(claims))
-    query = query.where(claims.c.batch_key.in_(keys)).group_by(claims.c.batch_key)
-    return {row[0]: row[1] for row in connection.execute(query)}
+def unfinished(connection: sa.Connection, keys: Collection[int]) -> Counter[int]:
+    counts: Counter[int] = Counter()
+    for table, claim_key in ((claims, claims.c.key), (batch_repeats, batch_repeats.c.claim_key)):
+        batch_key = table.c.batch_key
+        query = sa.select(batch_key, sa.func.count()).join(jobs, jobs.c.claim_key == claim_key)
+        rows = connection.execute(query.where(batch_key.in_(keys)).group_by(batch_key))
+        counts.update({row[0]: row[1] for row in rows})
+    return counts
 
 
 def recent_runs(connection: sa.Connection, key: int, since: dt.datetime) -> Any:

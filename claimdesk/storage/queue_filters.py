@@ -10,7 +10,7 @@ from claimdesk.domain import Status, Verdict
 from claimdesk.storage.arrivals import searchable
 from claimdesk.storage.reviews import State
 from claimdesk.storage.tables.core import claims, reports
-from claimdesk.storage.tables.intake import batches
+from claimdesk.storage.tables.intake import batch_repeats, batches
 from claimdesk.storage.tables.people import users
 from claimdesk.storage.tables.review import reviews, tags
 
@@ -105,7 +105,7 @@ def _of_one_claim(filters: Filters, table: sa.FromClause) -> list[Condition]:
         found.append(table.c.created_at <= dt.datetime.combine(filters.until, dt.time.max, dt.UTC))
     if filters.batch:
         batch = sa.select(batches.c.key).where(batches.c.id == filters.batch).scalar_subquery()
-        found.append(
-            table.c.claim_key.in_(sa.select(claims.c.key).where(claims.c.batch_key == batch))
-        )
+        added = sa.select(claims.c.key).where(claims.c.batch_key == batch)
+        repeated = sa.select(batch_repeats.c.claim_key).where(batch_repeats.c.batch_key == batch)
+        found.append(table.c.claim_key.in_(added.union_all(repeated)))
     return found

@@ -155,6 +155,15 @@ def test_only_published_verdicts_become_claim_review(any_desk, cli, monkeypatch)
     assert (row["review_verdict"], row["published_verdict"]) == ("supported", "mixed")
 
 
+def test_a_copy_of_a_published_claim_is_exported_as_published(any_desk, cli):
+    for name, text in (("first", CLOSED), ("copy", CLOSED), ("other", "Rents rose.")):
+        submit(any_desk, Claim(text, id=name))
+    Moderator(any_desk).publish("first", "Refuted")
+
+    assert ids(cli("claims", "export", "--published").stdout) == ["first", "copy"]
+    assert len(json.loads(cli("claims", "export", "--format=claimreview").stdout)) == 1
+
+
 def test_a_submitter_downloads_only_their_own_claims_without_drafts(desk, api_as):
     submitter = api_as(Role.SUBMITTER)
     submitter.post("/api/v1/claims", json={"id": "mine", "claim": "Mine"})

@@ -1,5 +1,6 @@
 import io
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -8,7 +9,9 @@ from claimdesk.intake.records import ReadOptions
 from claimdesk.services import batches, imports, uploads
 from claimdesk.services.indexing import store_reports
 from claimdesk.services.results import stream_results
+from claimdesk.storage import review_queue
 from claimdesk.storage.batches import Kind
+from claimdesk.storage.queue_filters import Filters
 from claimdesk.storage.tables.intake import batches as batch_table
 from claimdesk.storage.tables.intake import upload_parts
 from claimdesk.worker.model_stage import ModelStage
@@ -58,6 +61,20 @@ def test_waiting_covers_claims_that_an_earlier_import_queued(desk, cli, save):
     cli("claims", "import", save("a.txt", MANY))
     assert cli("claims", "import", save("b.txt", MANY + "\n"), "--wait").exit_code == 0
     assert set(stored(desk, "status")) == {"done"}
+
+
+def test_a_batch_holds_the_claims_that_an_earlier_one_stored(any_desk, cli, save):
+    first = cli("claims", "import", save("a.txt", "One rose.\nTwo rose.\n")).stdout.strip()
+    second = cli("claims", "import", save("b.txt", "Two rose.\nThree rose.\n")).stdout.strip()
+    lines = cli("claims", "export", "--batch", second).stdout.splitlines()
+    assert [json.loads(line)["claim"] for line in lines] == ["Two rose.", "Three rose."]
+    assert [batch["unfinished"] for batch in batches.list_batches(any_desk)] == [2, 2]
+    with any_desk.database.read() as connection:
+        assert review_queue.matching(connection, Filters(batch=second)) == [2, ANY]
+
+    batches.cancel(any_desk, second)
+    drain(any_desk)
+    assert [batches.batch_of(any_desk, batch)["done"] for batch in (first, second)] == [2, 1]
 
 
 def test_an_id_cannot_pass_to_another_claim(any_desk, cli, save):

@@ -55,6 +55,14 @@ batch_errors = sa.Table(
     sa.Column("message", sa.Text, nullable=False),
 )
 
+# Claims of a batch's file that were stored before it. Their own `batch_key` names another, or none.
+batch_repeats = sa.Table(
+    "batch_repeats",
+    metadata,
+    _batch_key(),
+    sa.Column("claim_key", Key, sa.ForeignKey("claims.key"), primary_key=True, autoincrement=False),
+)
+
 # An upload waits here for a worker, because processes may share no disk.
 upload_parts = sa.Table(
     "upload_parts",

@@ -54,7 +54,7 @@ class Outcomes(Record):
 
 
 class FilterQuery(Input):
-    batch: str | None = Field(None, description="Only the claims that this import added.")
+    batch: str | None = Field(None, description="Only the claims of this import.")
     verdict: Verdict | None = Field(None, description="The model's verdict.")
     status: Status | None = None
     published: bool = Field(False, description="Only claims with a published verdict.")
