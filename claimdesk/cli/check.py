@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from claimdesk.cli.context import open_desk, tell, wait_until
-from claimdesk.domain import Claim, ClaimdeskError, Status, clean_claim_text
+from claimdesk.domain import Claim, ClaimdeskError, InputError, Status, clean_claim_text
+from claimdesk.intake.values import SURROGATE
 
 
 @click.command()
@@ -18,6 +19,8 @@ def check(claim: str, as_json: bool) -> None:
     from claimdesk.services.results import result_of
     from claimdesk.services.submission import submit
 
+    if SURROGATE.search(claim):
+        raise InputError("The claim has bytes that are not text in this terminal's encoding.")
     text = clean_claim_text(claim)
     desk = open_desk()
     claim_id = submit(desk, Claim(text))
@@ -34,8 +37,12 @@ def check(claim: str, as_json: bool) -> None:
 
 
 def _lines(result: dict[str, Any]) -> list[str]:
+    likeliest, share = max(result["probabilities"].items(), key=lambda pair: pair[1])
+    sureness = f"{min(share, 0.99):.0%}"
+    if share > result["confidence"]:
+        sureness = f"it leans to {likeliest} at {sureness}, which is too little to decide"
     verdict = result["verdict"].replace("_", " ").capitalize()
-    lines = [f"{verdict} ({result['confidence']:.0%})", result["rationale"]]
+    lines = [f"{verdict} ({sureness})", result["rationale"]]
     for number, span in enumerate(result["evidence"], start=1):
         source = filter(None, [span["title"] or span["report"], span["published"], span["url"]])
         lines += ["", f"[{number}] {span['stance']}: {span['text']}", f"    {', '.join(source)}"]

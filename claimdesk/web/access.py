@@ -65,6 +65,11 @@ def visible_claims() -> sa.ColumnElement[bool]:
     return sa.true() if has_role(Role.MODERATOR) else claims.c.submitter_key == user.key
 
 
+def shown_error(error: str | None, *, is_moderator: bool) -> str | None:
+    """A worker's error can name paths and hosts, and quote the other claims of its batch."""
+    return error if is_moderator or not error else "A moderator can see the cause."
+
+
 def find_visible(connection: sa.Connection, claim_id: str) -> sa.Row[Any]:
     """A hidden claim looks the same as one that does not exist."""
     query = claims.select().where(claims.c.id == claim_id, visible_claims() | claims.c.by_visitor)

@@ -13,7 +13,7 @@ from claimdesk.services.export import ClaimFilter, export
 from claimdesk.services.results import Result
 from claimdesk.services.review_records import without_drafts
 from claimdesk.storage.tables.base import utc_now
-from claimdesk.web.access import visible_claims
+from claimdesk.web.access import shown_error, visible_claims
 from claimdesk.web.context import current_desk, has_role, site_url
 
 
@@ -38,7 +38,11 @@ _exports = threading.BoundedSemaphore(EXPORTS_AT_ONCE)
 
 def result_filter() -> Callable[[Result], Result]:
     """Takes from a result what the current user may not see."""
-    return dict if has_role(Role.MODERATOR) else without_drafts
+    return dict if has_role(Role.MODERATOR) else _for_submitter
+
+
+def _for_submitter(result: Result) -> Result:
+    return without_drafts(result) | {"error": shown_error(result["error"], is_moderator=False)}
 
 
 def download(file_format: ExportFormat, wanted: ClaimFilter, *, bom: bool) -> Response:

@@ -1,14 +1,16 @@
+import json
 import subprocess
 import sys
 
 import pytest
 from playwright.sync_api import expect
 
-from claimdesk.domain import Claim, Report, Role
+from claimdesk.domain import Claim, Finding, Report, Role, Verdict
 from claimdesk.services import submission
 from claimdesk.services.indexing import store_reports
+from claimdesk.storage import jobs
 from claimdesk.web.app import create_app
-from tests.standin import drain
+from tests.standin import StandIn, drain
 
 SPAN = "The harbour bridge did not <b>close</b>."
 REPORT = Report(
@@ -68,6 +70,47 @@ def test_a_submitter_sees_only_their_own_claims(client_as):
     assert "A private claim" in first.get("/claims").text
     assert "A private claim" not in second.get("/claims").text
     assert (first.get(url).status_code, second.get(url).status_code) == (200, 404)
+
+
+def test_only_a_moderator_reads_a_workers_error(desk, client_as):
+    submitter = client_as(Role.SUBMITTER)
+    url = submitter.post("/", data={"claim": "The bridge closed."}).location
+    with desk.database.write() as connection:
+        jobs.fail(connection, [1], "OSError: /srv/private")
+    assert "/srv/private" in client_as(Role.MODERATOR).get(url).text
+    for page in (url, "/export/file?format=jsonl"):
+        text = submitter.get(page).text
+        assert "A moderator can see" in text and "/srv/private" not in text
+
+
+def test_only_a_moderator_reads_a_whole_report(desk, client_as):
+    store_reports(desk, [Report("r1", f"{SPAN} {'More. ' * 100}Our source is Kim.")])
+    submitter = client_as(Role.SUBMITTER)
+    url = submitter.post("/", data={"claim": "The harbour bridge closed."}).location + "?whole=1"
+    drain(desk)
+    assert "Kim" in client_as(Role.MODERATOR).get(url).text
+    assert "Kim" not in submitter.get(url).text
+
+
+class Hesitant(StandIn):
+    def finding(self, case):
+        return Finding(
+            Verdict.NOT_ENOUGH_EVIDENCE, dict(zip(Verdict, (0.1, 0.6, 0.1, 0.2), strict=True))
+        )
+
+
+def test_a_declined_verdict_explains_the_higher_probability(desk, cli, client_as, monkeypatch):
+    monkeypatch.setattr("claimdesk.worker.model_stage.load_default_verifier", Hesitant)
+    store_reports(desk, [REPORT])
+    assert "leans to refuted at 60%" in cli("check", "The harbour bridge closed.").stdout
+    claim_id = json.loads(cli("claims", "export").stdout)["id"]
+    client = client_as()
+    for page in (f"/claims/{claim_id}", "/review/1"):
+        assert "leans to “refuted” (60%)" in client.get(page).text
+
+
+def test_check_refuses_bytes_that_are_not_text(cli):
+    assert "encoding" in cli("check", "The caf\udce9 closed.").stderr
 
 
 def test_the_web_process_never_loads_torch():

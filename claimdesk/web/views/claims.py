@@ -13,7 +13,7 @@ from claimdesk.services.passages import CONTEXT_CHARACTERS, WHOLE_REPORT, passag
 from claimdesk.services.review_records import review_records
 from claimdesk.services.sources import Sources
 from claimdesk.storage import claims, reports, runs, workers
-from claimdesk.web.access import find_visible, public_if, requires, visible_claims
+from claimdesk.web.access import find_visible, public_if, requires, shown_error, visible_claims
 from claimdesk.web.context import (
     current_desk,
     current_policy,
@@ -85,7 +85,9 @@ def index() -> ResponseReturnValue:
 @blueprint.get("/claims/<id:claim_id>")
 @public_if("public_form")
 def show(claim_id: str) -> ResponseReturnValue:
-    expanded = request.args.get("whole", type=int) if current_user() else None
+    is_moderator = has_role(Role.MODERATOR)
+    # Others get only the passages, since the reports themselves are the desk's own.
+    expanded = request.args.get("whole", type=int) if is_moderator else None
     with current_desk().database.read() as connection:
         claim = find_visible(connection, claim_id)
         waiting = claim.status not in (Status.DONE, Status.FAILED)
@@ -103,6 +105,7 @@ def show(claim_id: str) -> ResponseReturnValue:
     return render_template(
         "claims/show.html",
         claim=claim,
+        error=shown_error(claim.error, is_moderator=is_moderator),
         run=run,
         passages=passages,
         waiting=waiting,
