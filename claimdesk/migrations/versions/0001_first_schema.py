@@ -372,6 +372,7 @@ def upgrade() -> None:
         sa.Column("merged_into", KEY, nullable=True),
         sa.Column("copies", sa.Integer(), nullable=False),
         sa.Column("assignee_key", KEY, nullable=True),
+        sa.Column("batch_key", KEY, nullable=True),
         sa.Column("suggested", sa.Text(), nullable=True),
         sa.Column("confidence", sa.Float(), nullable=True),
         sa.Column("conflicting", sa.Boolean(), nullable=False),
