@@ -23,7 +23,6 @@ from claimdesk.services.submission import CLAIMS_PER_TRANSACTION, accept
 from claimdesk.storage import batches, claims, jobs
 from claimdesk.storage.batches import Kind, State
 from claimdesk.storage.options import stored_secret
-from claimdesk.storage.tables import core
 
 CANCELLED = "The import was cancelled."
 ROWS_PREVIEWED = 10
@@ -202,8 +201,7 @@ def _adopt(connection: sa.Connection, batch_key: int, ids: Sequence[str]) -> int
     stored = claims.by_id(connection, ids).values()
     revived = {row.key for row in stored if (row.status, row.error) == (Status.FAILED, CANCELLED)}
     if revived:
-        chosen = core.claims.update().where(core.claims.c.key.in_(revived))
-        connection.execute(chosen.values(batch_key=batch_key))
+        batches.move_claims(connection, batch_key, revived)
         jobs.requeue(connection, sorted(revived), urgent=False)
     others = {row.key for row in stored if row.batch_key != batch_key}
     batches.add_repeats(connection, batch_key, others - revived)

@@ -29,7 +29,7 @@ def admit(connection: sa.Connection, claim_keys: Sequence[int]) -> None:
     """Give new claims their review rows, each joined to the first claim identical to it."""
     if not claim_keys:
         return
-    columns = claims.c["key", "id", "text", "title", "speaker", "date", "report_ids"]
+    columns = claims.c["key", "id", "text", "title", "speaker", "date", "report_ids", "batch_key"]
     query = sa.select(*columns).where(claims.c.key.in_(claim_keys)).order_by(claims.c.key)
     new = [(claim, fingerprint(claim)) for claim in connection.execute(query)]
     earlier = _lock_earlier(connection, {mark for _, mark in new})
@@ -42,6 +42,7 @@ def admit(connection: sa.Connection, claim_keys: Sequence[int]) -> None:
             "claim_key": claim.key,
             "merged_into": None if leader == claim.key else leader,
             "copies": sizes.get(claim.key, 1),
+            "batch_key": claim.batch_key,
             "created_at": now,
             "fingerprint": mark,
             "search_text": searchable(claim.text, claim.title, claim.speaker, claim.id),

@@ -13,6 +13,7 @@ from claimdesk.domain import NotFound, RowError
 from claimdesk.storage.database import clock, upsert
 from claimdesk.storage.tables.core import claims, jobs, runs
 from claimdesk.storage.tables.intake import batch_errors, batch_repeats, batches, upload_parts
+from claimdesk.storage.tables.review import reviews
 
 MAX_ERRORS_KEPT = 10_000
 
@@ -134,6 +135,11 @@ def add_repeats(connection: sa.Connection, key: int, claim_keys: Collection[int]
     if claim_keys:
         rows = [{"batch_key": key, "claim_key": claim_key} for claim_key in claim_keys]
         connection.execute(upsert(connection, batch_repeats).on_conflict_do_nothing(), rows)
+
+
+def move_claims(connection: sa.Connection, key: int, claim_keys: Collection[int]) -> None:
+    for table, claim_key in ((claims, claims.c.key), (reviews, reviews.c.claim_key)):
+        connection.execute(table.update().where(claim_key.in_(claim_keys)).values(batch_key=key))
 
 
 def holds(batch: sa.Row[Any]) -> sa.ColumnElement[bool]:

@@ -105,7 +105,6 @@ def _of_one_claim(filters: Filters, table: sa.FromClause) -> list[Condition]:
         found.append(table.c.created_at <= dt.datetime.combine(filters.until, dt.time.max, dt.UTC))
     if filters.batch:
         batch = sa.select(batches.c.key).where(batches.c.id == filters.batch).scalar_subquery()
-        added = sa.select(claims.c.key).where(claims.c.batch_key == batch)
         repeated = sa.select(batch_repeats.c.claim_key).where(batch_repeats.c.batch_key == batch)
-        found.append(table.c.claim_key.in_(added.union_all(repeated)))
+        found.append((table.c.batch_key == batch) | table.c.claim_key.in_(repeated))
     return found

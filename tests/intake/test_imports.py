@@ -205,7 +205,10 @@ def test_cancel_stops_the_reading(desk, save, small_transactions):
 
 def test_importing_a_cancelled_file_again_revives_its_claims(desk):
     batches.cancel(desk, uploaded(desk, MANY, "a.txt")["id"])
-    assert uploaded(desk, MANY, "a.txt")["unfinished"] == 25
+    batch = uploaded(desk, MANY, "a.txt")
+    assert batch["unfinished"] == 25
+    with desk.database.read() as connection:
+        assert len(review_queue.matching(connection, Filters(batch=batch["id"]))) == 25
     assert len(stored(desk)) == 25
 
 

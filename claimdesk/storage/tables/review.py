@@ -35,6 +35,7 @@ reviews = sa.Table(
     sa.Column("merged_into", Key),
     sa.Column("copies", sa.Integer, nullable=False),
     _user("assignee_key", nullable=True),
+    sa.Column("batch_key", Key),
     # From the latest finished run.
     sa.Column("suggested", sa.Text),
     sa.Column("confidence", sa.Float),
