@@ -45,7 +45,7 @@ def carry(rig, texts):
 
 
 def multiply_finished_claims(desk, copies):
-    """Copy the stored claims with their runs, spans and reviews, giving each copy keys of its own."""
+    """Copy the stored claims with their runs, spans and reviews, under new keys."""
     keys = {"key", "claim_key", "run_key"}
     copy = sa.func.generate_series(1, copies).column_valued("copy", joins_implicitly=True)
     with desk.database.write() as connection:

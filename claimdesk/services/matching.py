@@ -46,7 +46,7 @@ def plain_words(post: str) -> str:
 
 
 def index_pending_claims(desk: Desk) -> None:
-    pending = sa.select(claims.c["key", "text", "title"]).where(claims.c.unindexed.is_not(None))
+    pending = sa.select(*claims.c["key", "text", "title"]).where(claims.c.unindexed.is_not(None))
     while True:
         with desk.database.read() as connection:
             rows = connection.execute(pending.limit(CLAIMS_PER_INDEX_COMMIT)).all()

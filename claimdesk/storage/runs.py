@@ -65,7 +65,7 @@ def finish_drafts(
         return []
     rationale_of = {row.key: text for row, text in zip(lease.rows, rationales, strict=True)}
     drafts = connection.execute(
-        sa.select(runs.c["key", "claim_key", "verdict", "confidence"]).where(
+        sa.select(*runs.c["key", "claim_key", "verdict", "confidence"]).where(
             runs.c.claim_key.in_(held), runs.c.rationale.is_(None)
         )
     ).all()
