@@ -64,6 +64,7 @@ class Event(StrEnum):
     PUBLISHED = "verdict.published"
     CORRECTED = "verdict.corrected"
     WITHDRAWN = "verdict.withdrawn"
+    FAILED = "claim.failed"
 
 
 class ExportFormat(StrEnum):

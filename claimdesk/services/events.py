@@ -17,6 +17,8 @@ from claimdesk.storage.tables.core import claims
 from claimdesk.storage.tables.integrations import webhooks
 
 CLAIM_FIELDS = ("id", "claim", "speaker", "date", "url", "metadata")
+# These carry the result record, and need no order among a claim's other messages.
+RUN_EVENTS = (Event.READY, Event.FAILED)
 
 
 def announce(connection: sa.Connection, event: Event, claim_keys: Sequence[int]) -> None:
@@ -36,7 +38,7 @@ def announce(connection: sa.Connection, event: Event, claim_keys: Sequence[int])
                 "id": new_message_id(),
                 "webhook_key": listener,
                 "body": body,
-                "claim_key": None if event is Event.READY else row.key,
+                "claim_key": None if event in RUN_EVENTS else row.key,
             }
             for listener in listeners
             for row, body in zip(rows, bodies, strict=True)
@@ -46,7 +48,7 @@ def announce(connection: sa.Connection, event: Event, claim_keys: Sequence[int])
 
 def _data(connection: sa.Connection, event: Event, rows: Sequence[sa.Row[Any]]) -> list[Result]:
     results = results_of(connection, rows)
-    if event is Event.READY:
+    if event in RUN_EVENTS:
         return list(map(without_drafts, results))
     # The model's verdict is left out: a receiver must not take it for the published one.
     if event is Event.WITHDRAWN:

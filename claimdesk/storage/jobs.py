@@ -81,6 +81,17 @@ def fail(connection: sa.Connection, claim_keys: Sequence[int], reason: str) -> N
     _set_status(connection, _drop(connection, claim_keys), Status.FAILED, reason)
 
 
+def fail_exhausted(connection: sa.Connection, stage: Stage) -> list[int]:
+    """End the claims that have used up their attempts, and return their keys."""
+    exhausted = sa.select(jobs.c.claim_key, jobs.c.error).where(
+        _due(connection, stage), jobs.c.attempts >= MAX_ATTEMPTS
+    )
+    rows = connection.execute(exhausted.with_for_update(skip_locked=True)).all()
+    for key, error in rows:
+        fail(connection, [key], error or WORKER_DIED)
+    return [row.claim_key for row in rows]
+
+
 def lease(
     connection: sa.Connection, stage: Stage, limit: int, seconds: float, *, urgent_only: bool
 ) -> Lease | None:
@@ -90,7 +101,6 @@ def lease(
         (_FRESH & (jobs.c.urgent == sa.true()), limit)
     ]
     if not urgent_only:
-        _fail_exhausted(connection, stage)
         # A suspect goes alone, so that a claim that kills workers takes no others with it.
         suspect = jobs.c.attempts.between(1, MAX_ATTEMPTS - 1)
         choices += [(suspect, 1), (_FRESH & (jobs.c.urgent == sa.false()), limit)]
@@ -212,14 +222,6 @@ def _leased_rows(connection: sa.Connection, claim_keys: Sequence[int]) -> Sequen
     # Said of both tables, or stale statistics can make Postgres merge through every claim.
     query = query.where(claims.c.key.in_(claim_keys))
     return connection.execute(query.order_by(jobs.c.turn)).all()
-
-
-def _fail_exhausted(connection: sa.Connection, stage: Stage) -> None:
-    exhausted = sa.select(jobs.c.claim_key, jobs.c.error).where(
-        _due(connection, stage), jobs.c.attempts >= MAX_ATTEMPTS
-    )
-    for key, error in connection.execute(exhausted.with_for_update(skip_locked=True)).all():
-        fail(connection, [key], error or WORKER_DIED)
 
 
 def _drop(connection: sa.Connection, claim_keys: Sequence[int]) -> Sequence[int]:

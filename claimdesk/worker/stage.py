@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import ClassVar, TypeVar
 
-from claimdesk.domain import Unavailable
+from claimdesk.domain import Event, Unavailable
 from claimdesk.services.desk import Desk
+from claimdesk.services.events import announce
 from claimdesk.services.heartbeat import heartbeat
 from claimdesk.storage import jobs
 from claimdesk.worker.presence import Presence
@@ -71,6 +72,8 @@ class StageWorker(ABC):
         self.prepare()
         seconds = self.desk.settings.lease_seconds
         with self.desk.database.write() as connection:
+            if not urgent_only and (failed := jobs.fail_exhausted(connection, self.stage)):
+                announce(connection, Event.FAILED, failed)
             lease = jobs.lease(
                 connection, self.stage, self.batch_size, seconds, urgent_only=urgent_only
             )

@@ -17,7 +17,7 @@ from claimdesk.web.api.document import EVENT_DATA
 from claimdesk.worker.chores import CHORES
 from tests.api.moderator import Moderator
 from tests.intake.sites import Request, Site
-from tests.standin import drain
+from tests.standin import StandIn, drain
 
 
 class Post(Request):
@@ -83,7 +83,7 @@ def test_each_event_arrives_signed_and_as_it_was_when_it_happened(receiver, any_
 
     requests = receiver.visits("/hook")
     messages = [Webhook(endpoint.secret).verify(r.body, dict(r.headers)) for r in requests]
-    assert [message["type"] for message in messages] == list(Event)
+    assert [message["type"] for message in messages] == list(Event)[:4]
     data = [message["data"] for message in messages]
     assert data[0] == ready
     assert [item.get("verdict") for item in data[1:]] == ["supported", "refuted", None]
@@ -93,6 +93,21 @@ def test_each_event_arrives_signed_and_as_it_was_when_it_happened(receiver, any_
     assert "Private reason" not in json.dumps(messages)
     assert len({request.headers["webhook-id"] for request in requests}) == 4
     assert received(receiver, "/withdrawals") == ["a"]
+
+
+def test_a_claim_that_fails_is_announced_once(receiver, any_desk):
+    class Broken(StandIn):
+        def verify(self, cases):
+            raise RuntimeError("out of order")
+
+    webhooks.add(any_desk, receiver.hook, list(Event))
+    submit(any_desk, Claim("Rents rose.", id="a"))
+    drain(any_desk, Broken)
+    deliver(any_desk)
+
+    (message,) = (json.loads(request.body) for request in receiver.visits("/hook"))
+    assert (message["type"], message["data"]["status"]) == ("claim.failed", "failed")
+    assert "out of order" in message["data"]["error"]
 
 
 def test_an_event_that_is_rolled_back_sends_nothing(receiver, desk):

@@ -31,6 +31,7 @@ EVENT_DATA: dict[Event, type[BaseModel]] = {
     Event.PUBLISHED: PublicationNews,
     Event.CORRECTED: PublicationNews,
     Event.WITHDRAWN: WithdrawalNews,
+    Event.FAILED: Result,
 }
 IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
