@@ -129,9 +129,11 @@ def _check(dossier: Dossier, rating: Rating, explanation: str, reason: str) -> N
         argued[earlier.explanation] = earlier.verdict
     if argued.get(explanation, rating.verdict) != rating.verdict:
         raise InputError("The explanation still argues for the other verdict. Edit it.")
-    rejected = cited_numbers(explanation) & {e.number for e in dossier.exhibits if e.rejected}
-    if rejected:
-        raise InputError(f"The explanation cites [{min(rejected)}], which is rejected. Edit it.")
+    standing = {exhibit.number for exhibit in dossier.exhibits if not exhibit.rejected}
+    if lacking := cited_numbers(explanation) - standing:
+        number = min(lacking)
+        why = "is rejected" if any(e.number == number for e in dossier.exhibits) else "is no span"
+        raise InputError(f"The explanation cites [{number}], which {why}. Edit it.")
 
 
 def _action(dossier: Dossier, rating: Rating) -> str:

@@ -96,3 +96,8 @@ def test_decisions_export_as_a_set_that_evaluate_and_train_read(desk, keys, ana,
     with ana.client.get("/labels.zip") as download:
         zipped = ZipFile(io.BytesIO(download.data)).read("labels/claims.jsonl.gz")
     assert gzip.decompress(zipped) == gzip.decompress((folder / "claims.jsonl.gz").read_bytes())
+
+
+def test_an_explanation_cannot_cite_a_span_that_is_not_there(keys, ana):
+    page = ana.act(keys["school"], "decide", rating="Mixed", explanation="See [9].")
+    assert "cites [9], which is no span" in page.text
