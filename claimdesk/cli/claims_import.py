@@ -39,17 +39,15 @@ def import_claims(
 
 
 def _dry_run(path: "Path", options: "ReadOptions") -> list[str]:
-    from claimdesk.services import imports
+    from claimdesk.services.surveys import claim_record, survey_for_import
 
     def show(row: Claim | RowError) -> None:
         if isinstance(row, RowError):
             tell(f"Row {row.row}: {row.message}")
         else:
-            echo_json(imports.claim_record(row))
+            echo_json(claim_record(row))
 
-    found = imports.survey(path, options, show)
-    if not found.claims + found.refused:
-        raise imports.no_claims(options.name)
+    found = survey_for_import(path, options, show)
     tell(f"Claims found: {found.claims:,}. Nothing was stored.")
     return [f"Rows that would be refused: {found.refused:,}."] if found.refused else []
 
@@ -57,12 +55,11 @@ def _dry_run(path: "Path", options: "ReadOptions") -> list[str]:
 def _import(path: "Path", options: "ReadOptions", wait: bool) -> list[str]:
     from claimdesk.services import imports
     from claimdesk.services.batches import batch_of
+    from claimdesk.services.surveys import survey_for_import
     from claimdesk.storage.batches import MAX_ERRORS_KEPT, State
 
     desk = open_desk()
-    found = imports.survey(path, options)
-    if not (total := found.claims + found.refused):
-        raise imports.no_claims(options.name)
+    total = survey_for_import(path, options).rows
     batch = imports.open_batch(desk, path, options, total)
     if batch.state == State.READING:
         with imports.holding(desk, batch.key), progress_bar("Queueing", total) as show:

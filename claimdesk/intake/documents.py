@@ -54,8 +54,8 @@ def _page(markup: str, url: str | None) -> dict[str, Any]:
     for menu in tree.xpath("//body//nav | //body//footer | //body//*[@role='navigation']"):
         menu.drop_tree()
     # There it also starts a paragraph at each tag, which would part a "not" from its sentence.
-    for block in tree.xpath("(//p | //div | //li | //td)[text()[normalize-space()]]"):
-        if not block.xpath("boolean(p | div | ul | ol | table)"):
+    for block in list(tree.iter("p", "div", "li", "td")):
+        if block.xpath("text()[normalize-space()] and not(p or div or ul or ol or table)"):
             lxml.etree.strip_tags(block, *PHRASE_TAGS.split("|"))
     text = trafilatura.extract(tree, url=url, include_comments=False) or ""
     return {

@@ -14,6 +14,7 @@ from claimdesk.services import imports
 from claimdesk.services.desk import Desk
 from claimdesk.services.heartbeat import heartbeat
 from claimdesk.services.reports import add_reports, reports_in
+from claimdesk.services.surveys import survey
 from claimdesk.storage import batches, feeds
 from claimdesk.storage.batches import Kind, State
 from claimdesk.storage.tables.base import utc_now
@@ -128,8 +129,8 @@ def _fetch(desk: Desk, feed: sa.Row[Any]) -> dict[str, Any]:
 
 def _import_claims(desk: Desk, feed: sa.Row[Any], source: Source) -> tuple[int, list[RowError]]:
     options = source.options(feed.text_column, feed.date_order)
-    found = imports.survey(source.path, options)
-    before = imports.open_batch(desk, source.path, options, found.claims + found.refused)
+    found = survey(source.path, options)
+    before = imports.open_batch(desk, source.path, options, found.rows)
     if before.state == State.READING:
         with imports.holding(desk, before.key):
             imports.read_into(desk, before, source.path, options, only_new=True)

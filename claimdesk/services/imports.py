@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,71 +13,22 @@ import sqlalchemy as sa
 from more_itertools import constrained_batches
 
 from claimdesk.domain import Claim, InputError, RowError, Status
-from claimdesk.intake.claims import numbered_claims, read_claims
+from claimdesk.intake.claims import numbered_claims
 from claimdesk.intake.limits import MAX_LABEL_CHARACTERS
 from claimdesk.intake.records import DateOrder, ReadOptions
 from claimdesk.intake.values import short_text
 from claimdesk.services.desk import Desk
 from claimdesk.services.heartbeat import heartbeat
 from claimdesk.services.submission import CLAIMS_PER_TRANSACTION, accept
+from claimdesk.services.surveys import claim_record
 from claimdesk.storage import batches, claims, jobs
 from claimdesk.storage.batches import Kind, State
 from claimdesk.storage.options import stored_secret
 
 CANCELLED = "The import was cancelled."
-ROWS_PREVIEWED = 10
 CHARACTERS_PER_TRANSACTION = 8_000_000
 
 Numbered = tuple[int, Claim | RowError]
-
-
-@dataclass(slots=True)
-class Survey:
-    claims: int = 0
-    refused: int = 0
-    first_claims: list[dict[str, Any]] = field(default_factory=list)
-    first_errors: list[RowError] = field(default_factory=list)
-    # Other columns that could hold the claims.
-    columns: list[str] = field(default_factory=list)
-
-
-def survey(
-    path: Path, options: ReadOptions, on_row: Callable[[Claim | RowError], object] = id
-) -> Survey:
-    """Read a whole file and store nothing, so that a fault near its end imports no part of it."""
-    found = Survey()
-    for row in read_claims(path, options):
-        on_row(row)
-        if isinstance(row, RowError):
-            found.refused += 1
-            if found.refused <= ROWS_PREVIEWED:
-                found.first_errors.append(row)
-        else:
-            found.claims += 1
-            if found.claims == 1 and "publisher_rating" not in row.metadata:
-                found.columns = [k for k, v in row.metadata.items() if isinstance(v, str)][:100]
-            if found.claims <= ROWS_PREVIEWED:
-                found.first_claims.append(claim_record(replace(row, metadata={})))
-    return found
-
-
-def no_claims(name: str | None) -> InputError:
-    return InputError(f"{name} holds no claims.")
-
-
-def claim_record(claim: Claim) -> dict[str, Any]:
-    """A claim in the form that it is imported from."""
-    fields = {
-        "id": claim.id,
-        "claim": claim.text,
-        "title": claim.title,
-        "speaker": claim.speaker,
-        "date": claim.date and claim.date.isoformat(),
-        "url": claim.url,
-        "reports": claim.reports,
-    }
-    known = {name: value for name, value in fields.items() if value is not None}
-    return known | {name: value for name, value in claim.metadata.items() if name not in known}
 
 
 def choices(column: str | None, date_order: str | None) -> dict[str, str | None]:

@@ -20,6 +20,7 @@ from claimdesk.intake.values import printable
 from claimdesk.services import imports
 from claimdesk.services.desk import Desk
 from claimdesk.services.reports import Tally, add_reports, no_reports, reports_in
+from claimdesk.services.surveys import survey_for_import
 from claimdesk.storage import batches
 from claimdesk.storage.batches import Kind, State
 from claimdesk.storage.tables.base import utc_now
@@ -164,13 +165,11 @@ def _read(desk: Desk, batch: sa.Row[Any]) -> None:
         if batch.kind == Kind.REPORTS:
             return _read_reports(desk, batch, source)
         options = source.options(batch.text_column, batch.date_order)
-        found = imports.survey(source.path, options)
-        if not (total := found.claims + found.refused):
-            raise imports.no_claims(batch.name)
+        found = survey_for_import(source.path, options)
         if batch.state == State.PREVIEWING:
             _update(desk, batch, state=State.WAITING, preview=asdict(found), attempts=0)
         else:
-            _update(desk, batch, total=total)
+            _update(desk, batch, total=found.rows)
             imports.read_into(desk, batch, source.path, options)
     return None
 

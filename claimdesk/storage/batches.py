@@ -102,7 +102,7 @@ def add_errors(
 
 
 def errors(connection: sa.Connection, key: int, limit: int = MAX_ERRORS_KEPT) -> list[RowError]:
-    query = sa.select(batch_errors.c["row", "message"]).where(batch_errors.c.batch_key == key)
+    query = sa.select(*batch_errors.c["row", "message"]).where(batch_errors.c.batch_key == key)
     rows = connection.execute(query.order_by(batch_errors.c.number).limit(limit))
     return [RowError(*row) for row in rows]
 

@@ -1,5 +1,7 @@
 """What the pages that take files have in common."""
 
+from typing import IO
+
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -22,11 +24,9 @@ def start_batches(kind: Kind) -> ResponseReturnValue:
     """Make a batch of each file and address in the form, and go to see it."""
     desk, user = current_desk(), current_user()
     url = request.form.get("url", "").strip()
-    given = [(url, "")] if url else []
-    files = [
-        (file.stream, file.filename) for file in request.files.getlist("file") if file.filename
-    ]
-    if not (given or files):
+    given: list[tuple[IO[bytes] | str, str]] = [(url, "")] if url else []
+    given += [(f.stream, f.filename) for f in request.files.getlist("file") if f.filename]
+    if not given:
         raise InputError("Choose a file, or give a web address.")
     ids = [
         upload(
@@ -37,7 +37,7 @@ def start_batches(kind: Kind) -> ResponseReturnValue:
             preview=kind is Kind.CLAIMS,
             submitter_key=user.key if user else None,
         )
-        for source, name in (*given, *files)
+        for source, name in given
     ]
     page = url_for("batches.show", batch_id=ids[0]) if len(ids) == 1 else url_for("batches.index")
     return redirect(page, 303)
