@@ -22,7 +22,7 @@ def serve(demo: bool, host: str, port: int) -> None:
 
     import waitress
 
-    from claimdesk.services.demo import add_sample_reports
+    from claimdesk.services.demo import add_sample_reports, remove_sample_reports
     from claimdesk.services.signin import owner_link_token
     from claimdesk.web.app import create_app
     from claimdesk.worker.child import worker_process
@@ -39,6 +39,8 @@ def serve(demo: bool, host: str, port: int) -> None:
         ) from error
     if demo:
         add_sample_reports(desk)
+    elif remove_sample_reports(desk):
+        tell("The demo's sample reports were removed; --demo brings them back.")
     app = create_app(desk)
 
     shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)

@@ -10,7 +10,9 @@ import sqlalchemy as sa
 from claimdesk.domain import Report
 from claimdesk.services.desk import Desk
 from claimdesk.services.indexing import store_reports
+from claimdesk.services.reports import remove_reports
 from claimdesk.storage import reports
+from claimdesk.storage.tables import core
 
 
 @cache
@@ -22,9 +24,23 @@ def add_sample_reports(desk: Desk) -> None:
     store_reports(desk, [Report(**report) for report in demo_corpus()["reports"]], sample=True)
 
 
+def remove_sample_reports(desk: Desk) -> int:
+    """Fiction must not stay among a real desk's evidence. Returns how many were removed."""
+    with desk.database.read() as connection:
+        ids = _stored_samples(connection)
+    if ids:
+        remove_reports(desk, ids)
+    return len(ids)
+
+
 def example_claims(connection: sa.Connection) -> list[str]:
     """Claims to try, while the sample reports are stored."""
-    corpus = demo_corpus()
-    if not reports.existing(connection, [report["id"] for report in corpus["reports"]]):
+    if not _stored_samples(connection):
         return []
-    return [claim for claims in corpus["examples"].values() for claim in claims]
+    return [claim for claims in demo_corpus()["examples"].values() for claim in claims]
+
+
+def _stored_samples(connection: sa.Connection) -> list[str]:
+    ids = [report["id"] for report in demo_corpus()["reports"]]
+    rows = reports.rows_by_id(connection, ids, *core.reports.c["id", "sample"])
+    return [row.id for row in rows if row.sample]

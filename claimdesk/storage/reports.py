@@ -63,7 +63,7 @@ def rows_by_id(connection: sa.Connection, ids: Collection[str], *columns: Any) -
 
 def excerpt(
     connection: sa.Connection, report_id: str, start: int, length: int
-) -> sa.Row[Any] | None:
+) -> sa.Row[Any, Any] | None:
     """Part of a report's text, counted in code points, and whether the report is a sample."""
     text = sa.func.substr(reports.c.text, start + 1, length).label("text")
     return connection.execute(
@@ -90,7 +90,7 @@ def delete(connection: sa.Connection, ids: Collection[str]) -> None:
 
 def story_marks(connection: sa.Connection, ids: Collection[str]) -> dict[str, list[str]]:
     rows = rows_by_id(connection, ids, reports.c.id, reports.c.story_marks)
-    return {report_id: (marks or "").split() for report_id, marks in rows}
+    return {row.id: (row.story_marks or "").split() for row in rows}
 
 
 def written_since(connection: sa.Connection, ids: Collection[str], moment: dt.datetime) -> set[str]:
