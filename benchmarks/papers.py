@@ -1,11 +1,11 @@
 """The tables of docs/papers.md. Finished steps are kept in --work, so a stopped run resumes.
 
-python benchmarks/papers.py cofced|ablations|exclaim|controls|nli DATA --work FOLDER
+python benchmarks/papers.py TABLE DATA --work FOLDER
 """
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import click
@@ -114,7 +114,7 @@ def cofced_table(study: Study) -> None:
 def ablations(study: Study) -> None:
     """Table 3. A claim gets two other claims' reports beside its own, and two of three are kept."""
     training = {
-        "politifact": [e for e in corpus.politifact(study.data, 0) if e.label != Verdict.MIXED],
+        "politifact": [e for e in corpus.politifact(study.data, 0, 0.5) if e.label != "mixed"],
         "rawfc": read_split(study.data, "rawfc", "train")[0],
     }
     for name, examples in training.items():
@@ -147,19 +147,20 @@ def exclaim_table(study: Study) -> None:
     show("both", f1(answers, together))
 
 
-def controls(study: Study) -> None:
+def control(half: str, study: Study) -> None:
     """T5 trained and asked in the same way, with half of its question left empty."""
-    splits = [
-        study.summarised(e) for e in (corpus.politifact(study.data, 0), study.dev("politifact"))
-    ]
-    halves = {
-        "claim only": lambda item, _: question(item.example.case.claim, ""),
-        "evidence only": lambda _, rationale: question("", rationale),
-    }
-    for name, ask in halves.items():
-        training, dev = (list(map(ask, items, rationales)) for items, rationales, _ in splits)
-        adapter = tune(study.run, study.chooser, training, splits[0][2])
-        show(name, f1(splits[1][2], torch.stack(study.chooser(dev, adapter)).argmax(1).tolist()))
+    examples = (corpus.public_examples(study.data, 0), study.dev("politifact"))
+    splits = [study.summarised(each) for each in examples]
+    training, dev = (
+        [
+            question(item.example.case.claim, "") if half == "claim" else question("", rationale)
+            for item, rationale in zip(items, rationales, strict=True)
+        ]
+        for items, rationales, _ in splits
+    )
+    adapter = tune(study.run, study.chooser, training, splits[0][2])
+    answers = torch.stack(study.chooser(dev, adapter)).argmax(1).tolist()
+    show(f"{half} only", f1(splits[1][2], answers))
 
 
 def nli(study: Study) -> None:
@@ -181,7 +182,8 @@ TABLES = {
     "cofced": cofced_table,
     "ablations": ablations,
     "exclaim": exclaim_table,
-    "controls": controls,
+    "claim-only": partial(control, "claim"),
+    "evidence-only": partial(control, "evidence"),
     "nli": nli,
 }
 

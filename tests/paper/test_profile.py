@@ -85,7 +85,8 @@ def test_a_stopped_tuning_resumes_to_the_same_adapter(verifier, tmp_path, monkey
 
     def tuned(folder):
         run = Run(tmp_path, tmp_path / folder, chooser.runtime)
-        return copa_training.tune(run, chooser, ["It rained.", "It did not."], [0, 1]).state_dict()
+        questions = ["It rained.", "It did not."]
+        return copa_training.tune(run, chooser, questions, [0, 1], epochs=2).state_dict()
 
     def stopping(*arguments):
         calls.append(arguments)

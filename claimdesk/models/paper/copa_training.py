@@ -20,7 +20,7 @@ from claimdesk.models.training.recipe import Run
 
 logger = logging.getLogger(__name__)
 
-BATCH_SIZE, EPOCHS, RATE = 8, 2, 1e-3
+BATCH_SIZE, EPOCHS, RATE = 8, 1, 1e-3
 WARM_UP_STEPS, SAVE_EVERY = 20, 25
 
 

@@ -63,8 +63,8 @@ class DistilBert:
     @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> Tensor:
         """Return [texts, 768] in half precision. There must be at least one text."""
-        known = {text: self._cache.get(text) for text in texts}
-        missing = [text for text, vector in known.items() if vector is None]
+        known = {text: self._cache[text] for text in texts if text in self._cache}
+        missing = [text for text in dict.fromkeys(texts) if text not in known]
         rows = [each.ids for each in self.tokenizer.encode_batch(missing)]
         vectors = map_batches(self._run, rows, len, self.runtime, cpu_tokens=512, step=4)
         for text, vector in zip(missing, vectors, strict=True):

@@ -90,8 +90,8 @@ class PaperVerifier:
 
     def _summarize(self, evidence: Sequence[Sequence[Span]]) -> list[str]:
         sources = [source_text(spans) for spans in evidence]
-        known = {source: self._rationales.get(source) for source in sources}
-        missing = [source for source, rationale in known.items() if rationale is None]
+        known = {text: self._rationales[text] for text in sources if text in self._rationales}
+        missing = [text for text in dict.fromkeys(sources) if text not in known]
         for source, rationale in zip(missing, self.summarizer(missing), strict=True):
             known[source] = self._rationales[source] = rationale
         return [known[source] for source in sources]
