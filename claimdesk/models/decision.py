@@ -1,5 +1,6 @@
 """From the reader's logits to a finding: calibrated probabilities, or declining to decide."""
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -10,6 +11,8 @@ from claimdesk.models.reader import Passage, Reading
 from claimdesk.models.selector import Pick
 
 MAX_SPANS = 8
+# The weights of CofCED and the cross-encoder in the order of spans, beside the reader's 1.
+SELECTOR_SAY, CROSS_SAY = 0.5, 0.1
 SIDES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}
 
 FOREIGN_CLAIM = "The claim is not in English, and the models read only English."
@@ -41,16 +44,29 @@ def decide(passage: Passage, reading: Reading, calibration: Calibration) -> Find
         verdict = Verdict.NOT_ENOUGH_EVIDENCE
 
     chances = reading.stance_logits.cpu().softmax(1)
+    return Finding(verdict, probabilities, _evidence(passage.picks, chances, verdict))
+
+
+def _evidence(picks: list[Pick], chances: Tensor, verdict: Verdict) -> tuple[Span, ...]:
+    """`chances` is [picks, stances]."""
+    supports, refutes, _ = chances.unbind(1)
     stances = [list(Stance)[index] for index in chances.argmax(1).tolist()]
+    # Sentences can decide a claim together while none does alone. The likeliest takes the side.
     if verdict in SIDES and SIDES[verdict] not in stances:
         stances[int(chances[:, list(Stance).index(SIDES[verdict])].argmax())] = SIDES[verdict]
     worth = [
-        pick.scores.overall**0.5 * (1.05 - neutral)
-        for pick, neutral in zip(passage.picks, chances[:, 2].tolist(), strict=True)
+        math.log(sided + 1e-4)
+        + SELECTOR_SAY * math.log(pick.scores.overall + 1e-4)
+        + CROSS_SAY * pick.nearness
+        for pick, sided in zip(picks, (supports + refutes).tolist(), strict=True)
     ]
-    order = sorted(range(len(worth)), key=lambda index: -worth[index])[:MAX_SPANS]
-    evidence = tuple(_span(passage.picks[index], stances[index]) for index in order)
-    return Finding(verdict, probabilities, evidence)
+    decided = verdict is not Verdict.NOT_ENOUGH_EVIDENCE
+    spans = (
+        _span(picks[index], stances[index])
+        for index in sorted(range(len(picks)), key=lambda index: -worth[index])
+        if picks[index].on_subject or (decided and stances[index] is not Stance.NEUTRAL)
+    )
+    return tuple(spans)[:MAX_SPANS]
 
 
 def _span(pick: Pick, stance: Stance) -> Span:

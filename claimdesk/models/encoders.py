@@ -61,8 +61,8 @@ class SentenceEncoder:
         self._cache: LRUCache = LRUCache(CACHED_VECTORS)
 
     def __call__(self, texts: Sequence[str]) -> Tensor:
-        known = {text: self._cache.get(text) for text in texts}
-        missing = [text for text, vector in known.items() if vector is None]
+        known: dict[str, bytes] = {text: self._cache.get(text, b"") for text in texts}
+        missing = [text for text, vector in known.items() if not vector]
         for text, vector in zip(missing, self._encode(missing), strict=True):
             known[text] = self._cache[text] = vector.numpy().tobytes()
         if not texts:

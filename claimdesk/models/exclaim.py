@@ -10,26 +10,27 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 
-from claimdesk.domain import Finding, Span, Stance, Verdict
+from claimdesk.domain import Case, Finding, Span, Verdict
 from claimdesk.intake.sentences import sentence_spans
 from claimdesk.models import faithfulness, hub
+from claimdesk.models.grounds import Cited, grounds, has_substance
 from claimdesk.models.networks.bart import Bart
 from claimdesk.models.networks.checkpoint import load_tokenizer
 from claimdesk.models.runtime import Runtime, map_batches
 from claimdesk.models.wording import FUNCTION_WORDS
 
-SOURCE_CHARACTERS = 420
 SUMMARY_TOKENS = 72
 MAX_SOURCE_TOKENS = 400
-# "That is false" has fewer content words than this, and is no reason on its own.
-SUBSTANCE = 4
+UNDECIDED = "There is not enough evidence to decide."
 NOTHING_FOUND = "There is not enough evidence, because no report addresses the claim."
 
 _FOOTNOTE = re.compile(r"\s*\[\d+\]")
-_CONNECTIVE = re.compile(r"^(But|And|So|Yet|(However|In fact|Indeed|Still|Also|Instead),) +(?=\w)")
+_CONNECTIVE = re.compile(
+    r"^(But|And|So|Yet|(However|In fact|Indeed|Still|Also|Instead|Overall|For example"
+    r"|In other words|Well),) +(?=\w)"
+)
 _STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
-Cited = tuple[int, Span]
 Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
 
 
@@ -54,28 +55,10 @@ def _source_text(span: Span) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _has_substance(text: str) -> bool:
-    return len(faithfulness.content_words(text)) >= SUBSTANCE and not text.endswith("?")
-
-
-def _grounds(finding: Finding) -> list[list[Cited]]:
-    """Return the spans behind each part of the explanation: one part, or two if mixed."""
-    cited = sorted(enumerate(finding.evidence, 1), key=lambda c: not _has_substance(c[1].text))
-    pro, con = ([c for c in cited if c[1].stance is s] for s in (Stance.SUPPORTS, Stance.REFUTES))
-    if finding.verdict is Verdict.NOT_ENOUGH_EVIDENCE:
-        return []
-    if finding.verdict is Verdict.MIXED and pro and con:
-        return [pro[:1], con[:1]]
-    side = {Verdict.SUPPORTED: pro, Verdict.REFUTED: con}.get(finding.verdict, pro + con)
-    best = (side or cited)[:2]
-    fits = sum(len(span.text) for _, span in best) <= SOURCE_CHARACTERS
-    return [best if fits and all(_has_substance(span.text) for _, span in best) else best[:1]]
-
-
 def _quote(cited: Cited, finding: Finding) -> _Statement:
     """Quote a span exactly. A bare ruling comes with the sentence that it rules on."""
     span, sources = cited[1], [cited]
-    if not _has_substance(span.text):
+    if not has_substance(span.text):
         sources[:0] = [
             (number, other)
             for number, other in enumerate(finding.evidence, 1)
@@ -113,7 +96,7 @@ def _explanation(finding: Finding, parts: Sequence[str]) -> str:
         return finding.reason or NOTHING_FOUND
     if finding.verdict is Verdict.NOT_ENOUGH_EVIDENCE:
         closest = _quote((1, finding.evidence[0]), finding)
-        return f"There is not enough evidence to decide. The closest is {closest.text} {closest.marks}."
+        return f"{UNDECIDED} The closest is {closest.text} {closest.marks}."
     if len(parts) == 2:
         return f"The evidence is mixed. For the claim, {parts[0]} Against it, {parts[1]}"
     if finding.verdict is Verdict.MIXED:
@@ -147,15 +130,15 @@ class Rationalizer:
         tokens = map_batches(run, sources, lambda _: 128, self.runtime, cpu_tokens=1024)
         return [text.strip() for text in self.tokenizer.decode_batch(tokens)]
 
-    def __call__(self, findings: Sequence[Finding]) -> list[str]:
-        grounds = [_grounds(finding) if finding.evidence else [] for finding in findings]
-        groups = [group for each in grounds for group in each]
+    def __call__(self, cases: Sequence[Case], findings: Sequence[Finding]) -> list[str]:
+        chosen = [grounds(c.claim, finding) for c, finding in zip(cases, findings, strict=True)]
+        groups = [group for each in chosen for group in each]
         summaries = self.summarize([" ".join(_source_text(s) for _, s in g) for g in groups])
         drafts = [_draft(summary, group) for summary, group in zip(summaries, groups, strict=True)]
         sound = self._sound([statement for draft in drafts for statement in draft])
         remaining = iter(drafts)
         explanations = []
-        for finding, each in zip(findings, grounds, strict=True):
+        for finding, each in zip(findings, chosen, strict=True):
             repaired = [_repair(next(remaining), sound, group, finding) for group in each]
             explanations.append(
                 _explanation(finding, [_render(r, self.tokenizer) for r in repaired])
@@ -196,7 +179,7 @@ def _repair(
     draft: list[_Statement], sound: set[_Statement], group: list[Cited], finding: Finding
 ) -> list[_Statement]:
     """Put a quote in place of each unsound sentence, and of the best span if BART left it out."""
-    kept = [s for s in draft if s in sound and _has_substance(s.text)]
+    kept = [s for s in draft if s in sound and has_substance(s.text)]
     owed = {group[0], *(statement.sources[0] for statement in draft)}
     owed -= {cited for statement in kept for cited in statement.sources}
     statements = kept + [_quote(cited, finding) for cited in owed]

@@ -59,7 +59,7 @@ class DefaultVerifier:
         return findings
 
     def rationalize(self, cases: Sequence[Case], findings: Sequence[Finding]) -> list[str]:
-        return self.rationalizer(findings)
+        return self.rationalizer(cases, findings)
 
     def _objection(self, claim: str) -> str | None:
         if not words(claim):

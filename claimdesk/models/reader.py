@@ -79,7 +79,8 @@ class Reader:
         claim_ids, divider = self.tokens(claim)[:MAX_CLAIM_TOKENS], self.tokens(NEXT_REPORT)
         room = MAX_TOKENS - len(claim_ids) - 3
         headings: dict[str, list[int]] = {}
-        chosen, used = [], 0
+        chosen: list[tuple[Pick, list[int]]] = []
+        used = 0
         for pick in picks:
             report, title = pick.sentence.report.id, short_title(pick.sentence)
             heading = [] if report in headings else self.tokens(f"[{title}]" if title else "")
@@ -93,7 +94,8 @@ class Reader:
 
         order = list(headings)
         chosen.sort(key=lambda c: (order.index(c[0].sentence.report.id), c[0].sentence.number))
-        ids, places = [START], []
+        ids = [START]
+        places: list[tuple[int, int]] = []
         for report, group in groupby(chosen, lambda c: c[0].sentence.report.id):
             ids += (divider if places else []) + headings[report]
             for _, sentence_ids in group:
@@ -111,7 +113,7 @@ class Reader:
 
     def finish(self, passages: Sequence[Passage], lower: Tensor, mask: Tensor) -> list[Reading]:
         """Run the trained part, from the output of the frozen layers."""
-        states = self.network.upper(lower, mask, self.tuning.adapters)
+        states = self.network.upper(lower, mask, list(self.tuning.adapters))
         pooled = self.network.pool(states)
         # The entailment head gives the verdict that training starts from.
         entails, neutral, contradicts = self.network.classifier(pooled).float().unbind(1)

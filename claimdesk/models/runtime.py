@@ -1,6 +1,7 @@
 """Where the models run, in which number format, and in what batches."""
 
 import ctypes
+import os
 import platform
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -41,6 +42,9 @@ def choose_runtime(device: str = "auto") -> Runtime:
         bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return Runtime(torch.device("cuda"), torch.bfloat16 if bf16 else torch.float32)
     _keep_freed_memory()
+    # oneDNN keeps 0.6 MB of code for each matrix shape that it meets, by default for 1,024.
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "320")
     has = torch.cpu.get_capabilities().get
     dtype = torch.bfloat16 if has("avx512_bf16") or has("bf16") else torch.float32
     if not (has("avx2") and torch.backends.mkldnn.is_available()):

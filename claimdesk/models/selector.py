@@ -24,19 +24,28 @@ CONFIG = cofced.Config(
 # With no sentence above this, the reports are about something else and nothing is read.
 RELEVANT = 0.04
 MAX_PICKS = 14
-ARTICLE_SENTENCES = 15
 # The cross-encoder's logit when it did not read a sentence; it gives the same to nonsense.
 UNRELATED_LOGIT = -11.5
+# About one in a hundred reports with gold evidence has no sentence above either of these.
+SUBJECT_COSINE, SUBJECT_LOGIT = 0.4, -4
 
 
 @dataclass(frozen=True, slots=True)
 class Pick:
     sentence: Sentence
     scores: Scores
+    # The cross-encoder's logit, less that of the sentence nearest the claim.
+    nearness: float = 0
+    # Whether any sentence of its report comes close to the claim.
+    on_subject: bool = True
 
 
 def report_sizes(sentences: list[Sentence]) -> list[int]:
     return [len(list(group)) for _, group in groupby(sentences, lambda s: s.report.id)]
+
+
+def _cosines(encoded: Encoded) -> Tensor:
+    return encoded["vectors"][1:].float() @ encoded["vectors"][0].float()
 
 
 def _cross_logits(encoded: Encoded) -> Tensor:
@@ -64,7 +73,7 @@ def _word_cues(claim: str, sentence: Sentence, best_report: float) -> list[float
 
 def model_input(claim: str, sentences: list[Sentence], encoded: Encoded) -> cofced.Input:
     vectors = encoded["vectors"].float()
-    cosines, logits = vectors[1:] @ vectors[0], _cross_logits(encoded)
+    cosines, logits = _cosines(encoded), _cross_logits(encoded)
     ranks = logits.argsort(descending=True, stable=True).argsort()
     model_cues = [
         3 * cosines - 1,
@@ -86,7 +95,7 @@ def model_input(claim: str, sentences: list[Sentence], encoded: Encoded) -> cofc
 def _need(sentences: list[Sentence], overall: list[float], logits: Tensor) -> list[float]:
     """Return how much the reader needs each sentence."""
     need = list(overall)
-    if sentences[0].report_length < ARTICLE_SENTENCES:
+    if not sentences[0].in_article:
         # Short reports give CofCED little context, so the cross-encoder has a larger say.
         nearness = (0.4 * (logits - logits.max())).exp().tolist()
         need = [chance * near for chance, near in zip(overall, nearness, strict=True)]
@@ -113,20 +122,21 @@ def select(
     overall = (output.sentence_logits.sigmoid() * output.selected)[real].tolist()
     if max(overall) < RELEVANT:
         return []
-    features = output.features[real].sigmoid()
+    features = torch.cat([output.features, output.sentence_logits[..., None]], 2)[real].sigmoid()
     # The fourth term is a penalty: with none, a sentence is wholly new.
     features[:, 3] = (2 * features[:, 3]).clamp_max(1)
 
-    need = _need(sentences, overall, _cross_logits(encoded))
+    logits = _cross_logits(encoded)
+    need = _need(sentences, overall, logits)
+    close = (_cosines(encoded) > SUBJECT_COSINE) | (logits > SUBJECT_LOGIT)
+    subject = {s.report.id for s, is_close in zip(sentences, close, strict=True) if is_close}
     picks: list[Pick] = []
     for index in sorted(range(len(need)), key=lambda i: -need[i]):
         if not need[index] or len(picks) == MAX_PICKS:
             break
         sentence = sentences[index]
         if not any(wording.is_copy(sentence.text, pick.sentence.text) for pick in picks):
-            scores = [
-                *features[index].tolist(),
-                float(output.sentence_logits[real][index].sigmoid()),
-            ]
-            picks.append(Pick(sentence, Scores(*(round(score, 4) for score in scores))))
+            scores = Scores(*(round(score, 4) for score in features[index].tolist()))
+            nearness = float(logits[index] - logits.max())
+            picks.append(Pick(sentence, scores, nearness, sentence.report.id in subject))
     return picks

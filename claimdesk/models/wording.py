@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from claimdesk.domain import Verdict
+
 FUNCTION_WORDS = frozenset(
     """a about after all also an and any are as at be because been before being between both but
     by can could did do does during each for from had has have he her here him his how i if in
@@ -27,6 +29,7 @@ CONFIRMS = re.compile(
     r"|back(s|ed)? (\w+ )?up|b(ears?|orne|ore) (\w+ )?out|sure enough|in line with)\b",
     re.I,
 )
+JUDGEMENTS = {Verdict.SUPPORTED: CONFIRMS, Verdict.REFUTED: DISPUTES}
 
 _WORD = re.compile(r"\w+")
 

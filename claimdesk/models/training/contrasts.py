@@ -18,6 +18,7 @@ SUPPORTED, REFUTED, MIXED, UNKNOWN = Verdict
 Line = tuple[str, Stance | None]
 Scene = tuple[str, Verdict, list[list[Line]]]
 
+TOWN = re.compile(f"[A-Z][a-z]+({phrases.TOWN_ENDS.replace(' ', '|')})")
 _EVENTS = [line.split("|") for line in phrases.EVENTS.strip().splitlines()]
 
 
@@ -155,7 +156,7 @@ class Writer:
 
     def example(self, scene: Scene) -> Example:
         claim, verdict, stories = scene
-        town = re.search(f"[A-Z][a-z]+({phrases.TOWN_ENDS.replace(' ', '|')})", claim)
+        town = TOWN.search(claim)
         distractions: list[list[Line]] = [
             [(text, None) for text in (event.told, event.aside)]
             for event, *_ in (self.versions() for _ in range(self.pick([0, 0, 2, 5])))

@@ -28,6 +28,8 @@ def _stance(example: Example, sentence: Sentence, oracle: bool) -> tuple[Stance,
     for span in example.evidence:
         if span.covers(sentence) and (stance := span.stance or side):
             return stance, 1
+    if example.source == "story":
+        return Stance.NEUTRAL, 1
     if example.is_distraction(sentence):
         return Stance.NEUTRAL, 0.5
     if example.evidence:

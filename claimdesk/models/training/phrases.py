@@ -109,3 +109,45 @@ FILLER = (
     "It was not the first time the subject had come up.",
 )
 HEADLINES = ("{town} news", "This week in {town}", "{town} Gazette", "Update from {town}")
+
+# What changed | what may have changed it | beside the point.
+TRENDS = """
+the number of otters in the {town} estuary|Dredging the harbour|Otters in the {town} estuary feed mostly at dusk.
+unemployment in {town}|The new enterprise zone|The job centre in {town} has moved to the old bank.
+air pollution in central {town}|The congestion charge|Air quality in {town} is measured at four stations.
+house prices in {town}|Opening the rail link|Most houses in {town} were built before the war.
+attendance at {town} schools|Starting lessons later|Schools in {town} take the register twice a day.
+the number of tourists visiting {town}|The advertising campaign|Tourists mostly reach {town} by coach.
+waiting times at the {town} clinic|The online booking system|The {town} clinic has a new waiting room.
+road accidents in {town}|Lowering the speed limit|Road accidents in {town} are recorded by the county.
+the apple harvest around {town}|The wet summer|Growers around {town} sell their apples for cider.
+water use in {town}|Installing meters|Water in {town} is supplied by a public company.
+membership of the {town} sports centre|Changing the opening hours|The {town} sports centre has two squash courts.
+youth crime in {town}|The evening curfew|A committee on youth crime meets monthly in {town}.
+the population of {town}|Building the bypass|The population of {town} is counted every five years.
+profits at the {town} brewery|Switching to cans|The {town} brewery is run by two sisters.
+""".strip().splitlines()  # noqa: E501
+# Up, and down.
+MOVES = (
+    ("rose", "increased", "went up", "grew", "climbed"),
+    ("fell", "decreased", "went down", "dropped", "declined"),
+)
+PUSHES = (("raised", "increased", "boosted", "pushed up"), ("cut", "reduced", "lowered"))
+DETAILS = (
+    "The figure {move} by {n} percent.",
+    "It {move} from {0} to {1} on the measure used.",
+    "The latest count was {1}, against {0} a year earlier.",
+    "The total {move} {n}% over twelve months.",
+)
+SOURCED = (
+    "{quote}.",
+    "{quote}, according to SOURCE.",
+    "{quote}, SOURCE found.",
+    "{quote}, SOURCE reported on Friday.",
+    "New findings from SOURCE show that {clause}.",
+)
+SOURCES = (
+    "a university study", "the county's own survey", "an independent audit", "the health board",
+    "a residents' association", "the regional statistics office", "a report by consultants",
+    "the chamber of commerce", "a government inspector", "a local charity's survey",
+)  # fmt: skip

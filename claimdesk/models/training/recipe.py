@@ -23,10 +23,13 @@ from claimdesk.models.training.encoding import EncodedExample, encode_examples
 from claimdesk.models.training.examples import Example, read_examples, read_reports
 from claimdesk.models.training.lessons import Lesson, lessons
 from claimdesk.models.training.selection import train_selector
+from claimdesk.models.training.stories import stories
 from claimdesk.models.training.tuning import tune
 
 logger = logging.getLogger(__name__)
 
+# The reader learns at a steady rate, and then at a falling one with whole stories mixed in.
+STEADY_LESSONS, ALL_LESSONS, STORIES = 3750, 5400, 700
 # A user's file with fewer claims than this keeps the calibration that it started with.
 FEWEST_TO_CALIBRATE = 250
 
@@ -87,9 +90,16 @@ def rebuild(run: Run, data: Path, share: float = 1) -> None:
     items = run.encode(public_examples(data, run.seed, share))
     held_out = run.encode(calibration_examples(data, share))
     selector, reader = run.selector(items), run.new_reader()
-    taught = lessons(items, selector, reader)
+    # The untuned reader is already good at fm2, so half of it is enough.
+    every = enumerate(lessons(items, selector, reader))
+    taught = [lesson for place, lesson in every if lesson.source != "fm2" or place % 2]
     random.Random(run.seed).shuffle(taught)
-    tune(reader, taught, run.work, (1, 0))
+    steady, total = int(STEADY_LESSONS * share), int(ALL_LESSONS * share)
+    tune(reader, taught[:steady], run.work, (1, 1))
+    told = run.encode(stories(run.seed, int(STORIES * share)))
+    closing = taught[steady:total] + lessons(told, selector, reader)
+    random.Random(run.seed).shuffle(closing)
+    tune(reader, closing, run.work, (1, 0))
     _save(run, selector, reader)
     weights.save_calibration(calibrate(held_out, selector, reader, run.work), run.out)
 
@@ -116,7 +126,10 @@ def adapt(run: Run, examples: Sequence[Example], start: weights.Weights) -> None
     rng, calibration = random.Random(run.seed), start.calibration()
     own = rng.sample(examples, len(examples))
     spared = len(own) // 5 if len(own) >= FEWEST_TO_CALIBRATE else 0
-    items = run.encode([*own[spared:], *contrasts(run.seed, len(own) // 2, [])])
+    made_up = len(own) // 3
+    items = run.encode(
+        [*own[spared:], *contrasts(run.seed, made_up, []), *stories(run.seed, made_up)]
+    )
     selector, reader = CofCED(selecting.CONFIG), run.new_reader()
     start.fill(selector, weights.SELECTOR)
     start.fill(reader.tuning, weights.READER)

@@ -18,7 +18,6 @@ EPOCHS, RATE = 3, 3e-3
 # On the subject, but no evidence either way.
 RELATED = 0.25
 RESTATES = 0.5
-JUDGEMENTS = {Verdict.SUPPORTED: wording.CONFIRMS, Verdict.REFUTED: wording.DISPUTES}
 
 
 def restates(example: Example, sentence: Sentence) -> bool:
@@ -26,7 +25,9 @@ def restates(example: Example, sentence: Sentence) -> bool:
 
 
 def passes_judgement(example: Example, sentence: Sentence) -> bool:
-    cues = [cue for label, cue in JUDGEMENTS.items() if example.label in (label, Verdict.MIXED)]
+    cues = [
+        cue for label, cue in wording.JUDGEMENTS.items() if example.label in (label, Verdict.MIXED)
+    ]
     return any(cue.search(sentence.text) for cue in cues)
 
 

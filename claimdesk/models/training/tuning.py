@@ -85,7 +85,9 @@ def tune(reader: Reader, lessons: Sequence[Lesson], work: Path, rates: tuple[flo
     heads = [*tuning.stance.parameters(), *tuning.verdict.parameters()]
     peaks = (ADAPTER_RATE, HEAD_RATE)
     optimizer = torch.optim.AdamW(
-        [{"params": tuning.adapters.parameters()}, {"params": heads}], betas=(0.9, 0.98), fused=True
+        [{"params": list(tuning.adapters.parameters())}, {"params": heads}],
+        betas=(0.9, 0.98),
+        fused=True,
     )
     start = [round(float(parameter.detach().sum()), 2) for parameter in tuning.parameters()]
     course = [(lesson.passage.ids, lesson.verdict, lesson.stances) for lesson in lessons]
