@@ -11,8 +11,9 @@ from claimdesk.models.reader import Passage, Reading
 from claimdesk.models.selector import Pick
 
 MAX_SPANS = 8
+TAKES_A_SIDE = 0.2
 # The weights of CofCED and the cross-encoder in the order of spans, beside the reader's 1.
-SELECTOR_SAY, CROSS_SAY = 0.5, 0.1
+SELECTOR_SAY, CROSS_SAY = 0.5, 0.2
 SIDES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}
 
 FOREIGN_CLAIM = "The claim is not in English, and the models read only English."
@@ -24,7 +25,7 @@ NO_WORDS = "The claim has no words to check."
 class Calibration:
     scale: float = 1
     biases: tuple[float, ...] = (0, 0, 0, 0)
-    # A supported or refuted verdict needs this probability.
+    # A supported or refuted verdict needs this share of the two's joint probability.
     decided_above: float = 0.5
 
     def probabilities(self, logits: Tensor) -> Tensor:
@@ -39,12 +40,26 @@ def declined(reason: str | None = None) -> Finding:
 def decide(passage: Passage, reading: Reading, calibration: Calibration) -> Finding:
     values = calibration.probabilities(reading.verdict_logits.cpu()).tolist()
     probabilities = dict(zip(Verdict, values, strict=True))
-    verdict = max(probabilities, key=probabilities.__getitem__)
-    if verdict in SIDES and probabilities[verdict] < calibration.decided_above:
-        verdict = Verdict.NOT_ENOUGH_EVIDENCE
-
     chances = reading.stance_logits.cpu().softmax(1)
+    sides = [probabilities[side] for side in SIDES]
+    close_call = max(sides) < calibration.decided_above * sum(sides)
+    if close_call and _reports_disagree(passage.picks, chances):
+        # The doubt may lie in the evidence as well as in the reader.
+        for side in SIDES:
+            probabilities[side] /= 2
+            probabilities[Verdict.MIXED] += probabilities[side]
+    verdict = max(probabilities, key=probabilities.__getitem__)
+    if close_call and verdict in SIDES:
+        verdict = Verdict.NOT_ENOUGH_EVIDENCE
     return Finding(verdict, probabilities, _evidence(passage.picks, chances, verdict))
+
+
+def _reports_disagree(picks: list[Pick], chances: Tensor) -> bool:
+    pro, con = (
+        {pick.sentence.report.id for pick, sided in zip(picks, column, strict=True) if sided}
+        for column in (chances[:, :2] > TAKES_A_SIDE).T
+    )
+    return bool(pro and con) and len(pro | con) > 1
 
 
 def _evidence(picks: list[Pick], chances: Tensor, verdict: Verdict) -> tuple[Span, ...]:
@@ -52,8 +67,13 @@ def _evidence(picks: list[Pick], chances: Tensor, verdict: Verdict) -> tuple[Spa
     supports, refutes, _ = chances.unbind(1)
     stances = [list(Stance)[index] for index in chances.argmax(1).tolist()]
     # Sentences can decide a claim together while none does alone. The likeliest takes the side.
-    if verdict in SIDES and SIDES[verdict] not in stances:
-        stances[int(chances[:, list(Stance).index(SIDES[verdict])].argmax())] = SIDES[verdict]
+    for column, (side, stance) in enumerate(SIDES.items()):
+        likeliest = int(chances[:, column].argmax())
+        contested = verdict is Verdict.MIXED and chances[likeliest, column] > TAKES_A_SIDE
+        if stance not in stances and (
+            verdict is side or (contested and stances[likeliest] is Stance.NEUTRAL)
+        ):
+            stances[likeliest] = stance
     worth = [
         math.log(sided + 1e-4)
         + SELECTOR_SAY * math.log(pick.scores.overall + 1e-4)

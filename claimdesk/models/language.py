@@ -51,7 +51,9 @@ def _looks_foreign(words: list[str], in_vocabulary: Callable[[str], bool]) -> bo
     plain = [word for word in words if word.islower() and word not in _ALSO_FOREIGN]
     odd = [word for word in plain if word in _FOREIGN or not in_vocabulary(word)]
     if any(word in _FOREIGN for word in plain + [word.lower() for word in words[:1]]):
-        return len(odd) >= max(2, len(plain) / 2) and not set(odd) <= _IN_NAMES
+        # A particle of names counts only in a text that is otherwise wholly strange.
+        telling = [word for word in odd if word not in _IN_NAMES]
+        return len(odd) >= max(2, len(plain) / 2) and len(telling) >= 2 - (odd == plain)
     # Rare words alone prove less: they may be the names of drugs.
     accented = sum(not word.isascii() for word in odd)
     return len(odd) + accented / 2 >= 3.5 and len(odd) > 0.8 * len(plain)

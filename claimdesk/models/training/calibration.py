@@ -17,7 +17,7 @@ from claimdesk.models.training.lessons import passages
 from claimdesk.models.training.tuning import lower_states, map_readings
 
 # The most supported and refuted verdicts of any one set that may be the opposite of its label.
-MOST_BACKWARDS = 0.06
+MOST_BACKWARDS = 0.075
 # Held-out sets are mostly true or false. This keeps them from arguing the other verdicts away.
 BIAS_PENALTY = 0.1
 
@@ -34,12 +34,14 @@ def fit(logits: Tensor, labels: Tensor, sources: Sequence[str]) -> Calibration:
         optimizer.step()
     fitted = round(scale.item(), 3), tuple(round(bias, 3) for bias in biases.tolist())
 
-    confidence, verdicts = Calibration(*fitted).probabilities(logits).max(1)
+    probabilities = Calibration(*fitted).probabilities(logits)
     # Supported and refuted are 0 and 1.
+    verdicts, sides = probabilities.argmax(1), probabilities[:, :2]
+    lead = sides.amax(1) / sides.sum(1)
     backwards = (verdicts < 2) & (labels == 1 - verdicts)
     members = [torch.tensor([each == source for each in sources]) for source in sizes]
     for percent in range(50, 96):
-        decided = (verdicts < 2) & (confidence >= percent / 100)
+        decided = (verdicts < 2) & (lead >= percent / 100)
         groups = [decided & member for member in members]
         if all((backwards & group).sum() <= MOST_BACKWARDS * group.sum() for group in groups):
             break
