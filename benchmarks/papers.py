@@ -11,6 +11,9 @@ from pathlib import Path
 import click
 import numpy as np
 import torch
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from claimdesk.domain import Verdict
 from claimdesk.evaluation.metrics import Figure, figure, macro_f1, rouge_figures
@@ -73,6 +76,11 @@ class Study:
     def summarised(self, examples: list[Example]) -> tuple[list[Item], list[str], list[int]]:
         items, answers = recipe.sided(encode(self.run, examples))
         return items, recipe.rationales(self.run, self.weights.extractor, items), answers
+
+    @cached_property
+    def copa_splits(self) -> list[tuple[list[Item], list[str], list[int]]]:
+        training = corpus.public_examples(self.data, 0)
+        return [self.summarised(each) for each in (training, self.dev("politifact"))]
 
     def copa(self, items: list[Item], rationales: list[str]) -> torch.Tensor:
         adapter = self.chooser.new_adapter()
@@ -149,8 +157,7 @@ def exclaim_table(study: Study) -> None:
 
 def control(half: str, study: Study) -> None:
     """T5 trained and asked in the same way, with half of its question left empty."""
-    examples = (corpus.public_examples(study.data, 0), study.dev("politifact"))
-    splits = [study.summarised(each) for each in examples]
+    splits = study.copa_splits
     training, dev = (
         [
             question(item.example.case.claim, "") if half == "claim" else question("", rationale)
@@ -161,6 +168,18 @@ def control(half: str, study: Study) -> None:
     adapter = tune(study.run, study.chooser, training, splits[0][2])
     answers = torch.stack(study.chooser(dev, adapter)).argmax(1).tolist()
     show(f"{half} only", f1(splits[1][2], answers))
+
+
+def word_counts(study: Study) -> None:
+    """Cheaper controls: logistic regression on the words of the claim, or of the rationale."""
+    splits = study.copa_splits
+    halves = {
+        "claim": [[item.example.case.claim for item in items] for items, _, _ in splits],
+        "rationale": [rationales for _, rationales, _ in splits],
+    }
+    for half, (training, dev) in halves.items():
+        model = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(training, splits[0][2])
+        show(f"words of the {half} only", f1(splits[1][2], model.predict(dev)))
 
 
 def nli(study: Study) -> None:
@@ -184,6 +203,7 @@ TABLES = {
     "exclaim": exclaim_table,
     "claim-only": partial(control, "claim"),
     "evidence-only": partial(control, "evidence"),
+    "word-counts": word_counts,
     "nli": nli,
 }
 
