@@ -78,7 +78,7 @@ def _render(statements: Sequence[_Statement], tokenizer: Tokenizer) -> str:
 
 
 def _opens_with_name(text: str, tokenizer: Tokenizer) -> bool:
-    opening = re.match(r"(A|[A-Z][a-z]+)\b(?!\.)( [A-Z])?", text)
+    opening = re.match(r"(A|[A-Z][a-z]+)\b(?!\.)( [A-Z]| says)?", text)
     if opening is None:
         return True
     word = opening[1].lower()

@@ -3,8 +3,8 @@
 import re
 
 from claimdesk.domain import Finding, Span, Stance, Verdict
-from claimdesk.models.faithfulness import content_words
-from claimdesk.models.wording import JUDGEMENTS
+from claimdesk.models.faithfulness import content_words, figures
+from claimdesk.models.wording import JUDGEMENTS, NEGATION, restated_share
 
 SOURCE_CHARACTERS = 420
 # "That is false" has fewer content words than this, and is no reason on its own.
@@ -15,9 +15,10 @@ RUNNER_UP = 0.3
 # A writer saying what was asked or heard, not what was found.
 _ASKS = re.compile(
     r"\b(asked|wonder(ed|ing)|(decided|wanted|set out) to|reached out|contacted|alleg(es|ed)"
-    r"|posts? (say|claim)s?|rumou?rs?)\b",
+    r"|claim(s|ed|ing)?|argued|tweet(ed)?|post(s|ed)?|ad|meme|rumou?rs?)\b",
     re.I,
 )
+_SAYS = re.compile(r"\b(said|says|wrote|told|reads)\b|[\"“]")
 
 # A span and its number in the evidence.
 Cited = tuple[int, Span]
@@ -25,6 +26,13 @@ Cited = tuple[int, Span]
 
 def has_substance(text: str) -> bool:
     return len(content_words(text)) >= SUBSTANCE and not text.endswith("?")
+
+
+def _only_repeats(claim: str, text: str) -> bool:
+    """Whether a sentence has the claim's wording, and no figure or denial of its own."""
+    same_sense = bool(NEGATION.search(claim)) == bool(NEGATION.search(text))
+    quotes = same_sense and restated_share(claim, text) >= 0.4 and _SAYS.search(text)
+    return bool(quotes) and set(figures(text)) <= set(figures(claim))
 
 
 def grounds(claim: str, finding: Finding) -> list[list[Cited]]:
@@ -38,7 +46,8 @@ def grounds(claim: str, finding: Finding) -> list[list[Cited]]:
         addresses = len(asked & content_words(text)) / max(len(asked), 1)
         rules = bool(judgement and judgement.search(text))
         stalls = not has_substance(text) or (bool(_ASKS.search(text)) and not rules)
-        return min(addresses, 0.6) + 0.2 * rules - 0.1 * number - stalls
+        echoes = cited[1].stance is Stance.REFUTES and not rules and _only_repeats(claim, text)
+        return min(addresses, 0.5) + 0.25 * rules - 0.1 * number - (stalls or echoes)
 
     ranked = sorted(enumerate(finding.evidence, 1), key=merit, reverse=True)
     pro, con = ([c for c in ranked if c[1].stance is s] for s in (Stance.SUPPORTS, Stance.REFUTES))

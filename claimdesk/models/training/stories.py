@@ -76,7 +76,8 @@ class StoryWriter(Writer):
         if len(taken) == 1 and self.pick([0, 0, 1]):
             ruling = self.pick(phrases.CONFIRMATIONS if FOR in taken else phrases.DEBUNKS)
             reports.append([self.echo(claim), *self.maybe((ruling, taken[0]))])
-        if reports and self.rng.choice([False, True]):
+        beside_a_side = self.rng.randrange(2) if reports else 0
+        if beside_a_side:
             reports[0] = [*reports[0], (aside, NEITHER)]
         else:
             reports.append([(aside, NEITHER), *self.maybe(*self.maybe(self.echo(claim)))])
