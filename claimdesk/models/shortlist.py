@@ -15,8 +15,8 @@ MAX_SENTENCES, MAX_SHORT_REPORT_SENTENCES = 88, 144
 # The telling sentences of an article often share no word with the claim, so the best report
 # is taken whole, up to this many.
 FROM_BEST_REPORT = 56
-# A report is dropped below this share of the best report's match. An article leaves less unsaid.
-WEAKEST_REPORT, WEAKEST_BESIDE_ARTICLE = 0.3, 0.5
+# A report is dropped below this share of the best report's match.
+WEAKEST_REPORT = 0.3
 ARTICLE_SENTENCES = 15
 SHORTEST_COPY_WORDS = 6
 CACHED_CHARACTERS = 16_000_000
@@ -81,8 +81,7 @@ class Shortlister:
 
         matched = [_match(r, analyses[r], hits[r], claim, weights) for r in analyses]
         matched.sort(key=lambda report: (-report[0].report_match, report[0].report.id))
-        weakest = WEAKEST_BESIDE_ARTICLE if matched[0][0].in_article else WEAKEST_REPORT
-        floor = weakest * matched[0][0].report_match
+        floor = WEAKEST_REPORT * matched[0][0].report_match
         others = matched[0][FROM_BEST_REPORT:] + [
             sentence for report in matched[1:] for sentence in report
             if sentence.report_match >= floor
