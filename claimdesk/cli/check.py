@@ -1,12 +1,12 @@
 """`claimdesk check`."""
 
-import json
 import unicodedata
 from typing import Any
 
 import click
 
 from claimdesk.cli.context import open_desk, tell, wait_until
+from claimdesk.cli.progress import echo_json
 from claimdesk.domain import Claim, ClaimdeskError, InputError, Status, clean_claim_text
 from claimdesk.intake.values import SURROGATE
 
@@ -27,7 +27,7 @@ def check(claim: str, as_json: bool) -> None:
     wait_until(desk, lambda: result_of(desk, claim_id)["status"] in (Status.DONE, Status.FAILED))
     result = result_of(desk, claim_id)
     if as_json:
-        click.echo(json.dumps(result, ensure_ascii=False))
+        echo_json(result)
     if result["status"] == Status.FAILED:
         raise ClaimdeskError(result["error"])
     if not as_json:
