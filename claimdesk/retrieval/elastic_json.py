@@ -1,6 +1,5 @@
 """Our index, documents and queries in the JSON that Elasticsearch and OpenSearch share."""
 
-import hashlib
 from typing import Any
 
 from claimdesk.domain import Document, Query
@@ -38,11 +37,17 @@ INDEX: Json = {
         "dynamic": "strict",
         "properties": {
             "id": {"type": "keyword"},
-            "body": {
-                "type": "text",
-                "analyzer": "document",
-                "search_analyzer": "query",
-                "index_options": "freqs",
+            # Nested passages are scored apart, and written and deleted with their document.
+            "passages": {
+                "type": "nested",
+                "properties": {
+                    "body": {
+                        "type": "text",
+                        "analyzer": "document",
+                        "search_analyzer": "query",
+                        "index_options": "freqs",
+                    },
+                },
             },
             "domains": {"type": "keyword"},
             "day": {"type": "integer"},
@@ -57,13 +62,13 @@ NOT_TOMBSTONES: Json = {"query": {"exists": {"field": "id"}}}
 
 def key(id_: str) -> str:
     """Return the server's _id, which is limited to fewer bytes than our ids can take."""
-    return hashlib.blake2b(id_.encode(), digest_size=16).hexdigest()
+    return fields.digest(id_, 16).hex()
 
 
 def entry(document: Document) -> Json:
     return {
         "id": document.id,
-        "body": fields.body(document),
+        "passages": [{"body": passage} for passage in fields.passages(document)],
         "domains": fields.domains(document),
         "day": fields.day(document),
     }
@@ -76,8 +81,10 @@ def search(query: Query) -> Json:
     if query.blocked_domains:
         blocked = [fields.domain_key(domain) for domain in query.blocked_domains]
         excluded.append({"terms": {"domains": blocked}})
+    words = {"match": {"passages.body": query.text}}
+    best_passage = {"nested": {"path": "passages", "query": words, "score_mode": "max"}}
     return {
-        "query": {"bool": {"must": {"match": {"body": query.text}}, "must_not": excluded}},
+        "query": {"bool": {"must": best_passage, "must_not": excluded}},
         "size": query.limit,
         "track_total_hits": False,
         # Reading ids from their column spares unpacking each hit's whole text.

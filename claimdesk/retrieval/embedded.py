@@ -13,6 +13,8 @@ from claimdesk.domain import Document, Query, Unavailable
 from claimdesk.retrieval import fields
 
 WRITER_BYTES = 64_000_000
+# Passages fetched for each document wanted, and the step when a few long documents hold them all.
+WIDENING = 8
 
 ANALYZER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
@@ -28,8 +30,12 @@ ANALYZER = (
 
 
 def _schema() -> tantivy.Schema:
+    """Each entry is a passage, and repeats its document's other fields."""
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("id", stored=True, tokenizer_name="raw", index_option="basic")
+    # The id as a number, which is far quicker to read.
+    builder.add_unsigned_field("owner", fast=True)
+    builder.add_boolean_field("first", indexed=True)
     builder.add_text_field("body", tokenizer_name="english", index_option="freq")
     builder.add_text_field("domains", tokenizer_name="raw", index_option="basic")
     builder.add_unsigned_field("day", indexed=True, fast=True)
@@ -44,7 +50,8 @@ class EmbeddedIndex:
         self._folder = folder
         self._source = source
         # Written after a build's commit, so that a killed first build is not taken for an index.
-        self._built = folder / "built"
+        # A change of schema takes a new name, so that older indexes are built again.
+        self._built = folder / "built-2"
         self._lock = FileLock(folder.with_suffix(".lock"))
 
     def add(self, documents: Iterable[Document]) -> None:
@@ -62,13 +69,14 @@ class EmbeddedIndex:
         self._build_if_missing()
         with self._file_errors():
             searcher = self._open().searcher()
-            found = (searcher.search(_match(q), q.limit, count=False).hits for q in queries)
-            return [[searcher.doc(address)["id"][0] for _, address in hits] for hits in found]
+            return [_best_documents(searcher, query) for query in queries]
 
     def count(self) -> int:
         self._build_if_missing()
         with self._file_errors():
-            return self._open().searcher().num_docs
+            first_passages = tantivy.Query.term_query(SCHEMA, "first", True, "basic")
+            found = self._open().searcher().search(first_passages, 1)
+            return int(found.count)  # type: ignore[attr-defined]  # missing from tantivy's stubs
 
     def rebuild(self, documents: Iterable[Document]) -> None:
         # Other writers wait for the lock and land afterwards. Searches see the last commit.
@@ -125,14 +133,29 @@ class EmbeddedIndex:
 
 def _write(writer: tantivy.IndexWriter, documents: Iterable[Document]) -> None:
     for document in documents:
-        entry = tantivy.Document()
-        entry.add_text("id", document.id)
-        entry.add_text("body", fields.body(document))
-        entry.add_unsigned("day", fields.day(document))
-        for domain in fields.domains(document):
-            entry.add_text("domains", domain)
         writer.delete_documents_by_term("id", document.id)
-        writer.add_document(entry)
+        owner = int.from_bytes(fields.digest(document.id, 8), "big")
+        for number, passage in enumerate(fields.passages(document)):
+            entry = tantivy.Document()
+            entry.add_text("id", document.id)
+            entry.add_unsigned("owner", owner)
+            entry.add_boolean("first", number == 0)
+            entry.add_text("body", passage)
+            entry.add_unsigned("day", fields.day(document))
+            for domain in fields.domains(document):
+                entry.add_text("domains", domain)
+            writer.add_document(entry)
+
+
+def _best_documents(searcher: tantivy.Searcher, query: Query) -> list[str]:
+    match, depth = _match(query), query.limit
+    while True:
+        depth *= WIDENING
+        passages = [address for _, address in searcher.search(match, depth, count=False).hits]
+        # Each owner keeps the place of its first passage.
+        owners = dict(zip(searcher.fast_field_values("owner", passages), passages, strict=True))
+        if len(owners) >= query.limit or len(passages) < depth:
+            return [searcher.doc(passage)["id"][0] for passage in [*owners.values()][: query.limit]]
 
 
 def _match(query: Query) -> tantivy.Query:

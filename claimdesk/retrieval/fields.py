@@ -1,5 +1,8 @@
 """What both engines index, so that they rank and filter alike."""
 
+import hashlib
+import math
+import re
 from collections.abc import Callable, Iterable
 
 from claimdesk.domain import Document
@@ -13,12 +16,38 @@ TITLE_WEIGHT = 5
 MAX_QUERY_TERMS = 400
 MAX_TERM_LENGTH = 60
 MAX_HOST_LENGTH = 253
+# BM25 discounts a word by the length of its text, so a sentence in a whole book would count for
+# nothing. A document therefore ranks as its best passage.
+PASSAGE_CHARACTERS = 4_000
+# Neighbouring passages share this much, so that a sentence is whole in one of them.
+OVERLAP_CHARACTERS = 400
+
+_REST_OF_WORD = re.compile(rf"\w{{0,{MAX_TERM_LENGTH}}}")
 
 
-def body(document: Document) -> str:
-    """Join title and text in one field, where a word's rarity is counted once for both."""
+def passages(document: Document) -> list[str]:
+    """Cut the text into even parts, between words, and put the title before each.
+
+    Title and text share one field, where a word's rarity is counted once for both.
+    """
+    text = document.text
     titles = [document.title] * TITLE_WEIGHT if document.title else []
-    return "\n".join([*titles, document.text])
+    length = len(text) - OVERLAP_CHARACTERS
+    count = max(1, math.ceil(length / (PASSAGE_CHARACTERS - OVERLAP_CHARACTERS)))
+    cuts = [length * number // count for number in range(1, count)]
+    starts = [0, *(_word_end(text, cut) for cut in cuts)]
+    ends = [*(_word_end(text, cut + OVERLAP_CHARACTERS) for cut in cuts), len(text)]
+    return ["\n".join([*titles, text[start:end]]) for start, end in zip(starts, ends, strict=True)]
+
+
+def _word_end(text: str, position: int) -> int:
+    rest = _REST_OF_WORD.match(text, position)
+    return rest.end() if rest else position
+
+
+def digest(id_: str, size: int) -> bytes:
+    """Stand for an id in `size` bytes."""
+    return hashlib.blake2b(id_.encode(), digest_size=size).digest()
 
 
 def domain_key(domain: str) -> str:

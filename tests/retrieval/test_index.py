@@ -11,7 +11,7 @@ import pytest
 from hypothesis import strategies as st
 
 from claimdesk.domain import Document, Query, Unavailable
-from claimdesk.retrieval import open_index
+from claimdesk.retrieval import fields, open_index
 from claimdesk.retrieval.connection import Connection
 
 BRIDGE = Document("bridge", "The harbour bridge stayed open all year.")
@@ -54,6 +54,46 @@ def test_a_title_outweighs_a_mention(index):
     titled = Document("titled", "It opened in 1932 after years of work.", title="Kestrel Bridge")
     index.add([Document("mention", "A bus crosses Kestrel Bridge."), titled, FERRY])
     assert find(index, "Kestrel Bridge") == ["titled", "mention"]
+
+
+def book(id_, *sentences):
+    chapter = "The harbour master wrote up the tides and the weather in his log. " * 1_000
+    return Document(id_, chapter + "".join(f"{sentence} {chapter}" for sentence in sentences))
+
+
+def test_a_sentence_in_a_book_is_found_among_articles(index):
+    topics = ["A lighthouse was painted.", "The keeper retired.", "Salaries doubled."]
+    index.add(Document(str(n), f"{topics[n % 3]} {'More news follows. ' * 99}") for n in range(120))
+    index.add([book("book", "The lighthouse keeper's salary doubled.")])
+    assert find(index, "The salary of the lighthouse keeper has doubled")[0] == "book"
+
+
+def test_a_book_is_one_document(index):
+    index.add([book("book", "A kestrel nested.", "An otter swam."), BRIDGE, FERRY])
+    assert index.count() == 3
+    assert find(index, "harbour tides", limit=2) in (["book", "bridge"], ["book", "ferry"])
+    index.add([book("book", "A kestrel nested.")])
+    assert (find(index, "kestrel"), find(index, "otter"), index.count()) == (["book"], [], 3)
+    index.remove(["book"])
+    assert (find(index, "kestrel tides"), index.count()) == ([], 2)
+
+
+def test_limits_apply_to_every_passage(index):
+    text = book("book", "A kestrel nested.").text
+    index.rebuild([Document("book", text, published=dt.date(2020, 5, 2), host="a.example")])
+    assert find(index, "kestrel") == ["book"]
+    assert find(index, "kestrel", published_by=dt.date(2020, 5, 1)) == []
+    assert find(index, "kestrel", blocked_domains=("a.example",)) == []
+
+
+@hypothesis.given(st.integers(0, 4_000), st.integers(0, 4_000))
+def test_some_passage_holds_each_sentence_whole(before, after):
+    sentence = " ".join(f"word{number}" for number in range(45))
+    text = "tide " * before + sentence + " tide" * after
+    passages = fields.passages(Document("book", text))
+    assert any(sentence in passage for passage in passages)
+    assert {word for passage in passages for word in passage.split()} == set(text.split())
+    assert max(map(len, passages)) <= fields.PASSAGE_CHARACTERS + fields.MAX_TERM_LENGTH
 
 
 def test_common_words_and_no_words_find_nothing(index):
