@@ -21,6 +21,8 @@ from claimdesk.models.wording import FUNCTION_WORDS
 
 SUMMARY_TOKENS = 72
 MAX_SOURCE_TOKENS = 400
+# Sixteen usual sources, whose keys and values take 150 MB.
+BATCH_TOKENS = 2048
 UNDECIDED = "There is not enough evidence to decide."
 NOTHING_FOUND = "There is not enough evidence, because no report addresses the claim."
 
@@ -122,13 +124,15 @@ class Rationalizer:
     def summarize(self, texts: Sequence[str]) -> list[str]:
         """Summarise each text, in its own words and function words."""
 
-        def run(batch: list[list[int]], _: int) -> list[list[int]]:
-            return self.network.generate(batch, self.glue, SUMMARY_TOKENS)
+        def run(batch: list[tuple[int, ...]], _: int) -> list[list[int]]:
+            return self.network.generate(list(map(list, batch)), self.glue, SUMMARY_TOKENS)
 
         sources = [each.ids for each in self.tokenizer.encode_batch(list(texts))]
-        # BART takes its texts end to end, so they need not be of like length.
-        tokens = map_batches(run, sources, lambda _: 128, self.runtime, cpu_tokens=1024)
-        return [text.strip() for text in self.tokenizer.decode_batch(tokens)]
+        # A batch's passes are shared, so it pays to fill it, and like lengths waste least.
+        ordered = sorted(set(map(tuple, sources)), key=lambda source: (len(source), source))
+        tokens = map_batches(run, ordered, len, self.runtime, BATCH_TOKENS, step=128)
+        summaries = dict(zip(ordered, self.tokenizer.decode_batch(tokens), strict=True))
+        return [summaries[tuple(source)].strip() for source in sources]
 
     def __call__(self, cases: Sequence[Case], findings: Sequence[Finding]) -> list[str]:
         chosen = [grounds(c.claim, finding) for c, finding in zip(cases, findings, strict=True)]
@@ -146,11 +150,11 @@ class Rationalizer:
         return explanations
 
     def _sound(self, statements: Sequence[_Statement]) -> set[_Statement]:
-        copied, doubtful = [], {}
+        copied, doubtful = set(), {}
         for statement in statements:
             sources = [_source_text(span) for _, span in statement.sources]
             if faithfulness.is_verbatim(statement.text, " ".join(sources)):
-                copied.append(statement)
+                copied.add(statement)
             elif faithfulness.keeps_to(statement.text, sources):
                 doubtful[statement] = (" ".join(sources), statement.text)
         scores = zip(doubtful, self.entailment(list(doubtful.values())), strict=True)

@@ -107,30 +107,38 @@ class Reader:
     def read(self, passages: Sequence[Passage]) -> list[Reading]:
         def run(batch: list[Passage], width: int) -> list[Reading]:
             ids, mask = pad([passage.ids for passage in batch], width, self.runtime.device)
-            return self.finish(batch, self.network.lower(ids, mask), mask)
+            return self.finish(batch, self.network.lower(ids, mask), mask, "cpu")
 
         return map_batches(run, passages, lambda p: len(p.ids), self.runtime, BATCH_TOKENS)
 
-    def finish(self, passages: Sequence[Passage], lower: Tensor, mask: Tensor) -> list[Reading]:
-        """Run the trained part, from the output of the frozen layers."""
+    def finish(
+        self, passages: Sequence[Passage], lower: Tensor, mask: Tensor, device: str | None = None
+    ) -> list[Reading]:
+        """Run the trained part, from the output of the frozen layers, and return on `device`."""
         states = self.network.upper(lower, mask, list(self.tuning.adapters))
         pooled = self.network.pool(states)
         # The entailment head gives the verdict that training starts from.
         entails, neutral, contradicts = self.network.classifier(pooled).float().unbind(1)
         start = torch.stack([entails, contradicts, (entails + contradicts) / 2 - 1, neutral], 1) / 2
-        readings = []
-        for row, passage in enumerate(passages):
-            spans = torch.stack([states[row, a:b].float().mean(0) for a, b in passage.places])
-            stances = self.tuning.stance(spans)
-            strongest = stances.softmax(1)[:, :2].amax(0)
-            summary = [
-                pooled[row].float(),
-                spans.mean(0),
-                8 * strongest,
-                16 * strongest.amin(0, True),
-            ]
-            readings.append(Reading(start[row] + self.tuning.verdict(torch.cat(summary)), stances))
-        return readings
+        counts = [len(passage.places) for passage in passages]
+        starts, real = pad([[a for a, _ in p.places] for p in passages], max(counts), mask.device)
+        ends, _ = pad([[b for _, b in p.places] for p in passages], max(counts), mask.device)
+        tokens = torch.arange(mask.shape[1], device=mask.device)
+        inside = (starts[..., None] <= tokens) & (tokens < ends[..., None])
+        spans = inside.float() @ states.float() / inside.sum(2, keepdim=True).clamp_min(1)
+        stances = self.tuning.stance(spans)
+        strongest = (stances.softmax(2)[..., :2] * real[..., None]).amax(1)
+        summary = [
+            pooled.float(),
+            spans.sum(1) / real.sum(1, keepdim=True),
+            8 * strongest,
+            16 * strongest.amin(1, True),
+        ]
+        verdicts = (start + self.tuning.verdict(torch.cat(summary, 1))).to(device or mask.device)
+        return [
+            Reading(verdict, rows[:count])
+            for verdict, rows, count in zip(verdicts, stances.to(verdicts), counts, strict=True)
+        ]
 
     @torch.no_grad()
     def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[float]:

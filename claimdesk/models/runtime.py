@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -39,6 +40,8 @@ def choose_runtime(device: str = "auto") -> Runtime:
     if device == "cuda" and not torch.cuda.is_available():
         raise Unavailable("CLAIMDESK_DEVICE is cuda, but torch finds no CUDA device.")
     if device != "cpu" and torch.cuda.is_available():
+        # cuDNN's attention plans anew for each shape, and almost every batch has its own.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return Runtime(torch.device("cuda"), torch.bfloat16 if bf16 else torch.float32)
     _keep_freed_memory()
@@ -67,9 +70,10 @@ def round_up(length: int, step: int) -> int:
 
 def pad(rows: Sequence[Sequence[int]], width: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """Return the rows filled up with zeros, and a mask that is true on their own entries."""
-    values = torch.tensor([[*row, *[0] * (width - len(row))] for row in rows], device=device)
+    # numpy reads lists several times as fast as torch does.
+    values = torch.from_numpy(np.array([[*row, *[0] * (width - len(row))] for row in rows]))
     lengths = torch.tensor([len(row) for row in rows], device=device)
-    return values, torch.arange(width, device=device) < lengths[:, None]
+    return values.to(device), torch.arange(width, device=device) < lengths[:, None]
 
 
 def map_batches(
@@ -85,7 +89,7 @@ def map_batches(
     An item's padded width depends on that item alone. Rounding errors follow the width, so
     this keeps a claim's result free of whatever shares its batch.
     """
-    tokens, step = (32_768, 32) if runtime.gpu else (cpu_tokens, step)
+    tokens, step = (32_768, max(step, 32)) if runtime.gpu else (cpu_tokens, step)
     by_width = defaultdict(list)
     for index, item in enumerate(items):
         by_width[round_up(length(item), step)].append(index)

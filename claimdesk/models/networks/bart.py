@@ -1,5 +1,6 @@
 """BART (Lewis et al. 2020) with greedy decoding that runs ahead along its source."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,17 +11,44 @@ from torch.nn import functional as F
 
 from claimdesk.models.networks.blocks import FeedForward, attend, split_heads
 from claimdesk.models.networks.checkpoint import Checkpoint
-from claimdesk.models.runtime import Runtime
+from claimdesk.models.runtime import Runtime, pad, round_up
 
 START, END = 0, 2
 EPS = 1e-5
 POSITION_OFFSET = 2
-# A summary mostly copies, so each pass also checks this many tokens guessed from the source.
-# The output is that of plain greedy decoding, in a fraction of the passes.
-LOOK_AHEAD = 32
+# A summary mostly copies, so each pass also checks tokens guessed from the source. The output is
+# that of plain greedy decoding, in a fraction of the passes. A wrong guess is wasted work, so the
+# length of a guess follows the length of the match that it rests on.
+LOOK_AHEAD = {8: 24, 3: 12, 2: 8, 1: 6}
+
+
+class _Texts:
+    """Texts that lie end to end for the linear layers, and in a row each for attention."""
+
+    def __init__(self, texts: Sequence[list[int]], starts: list[int], device: torch.device) -> None:
+        ids, real = pad(texts, max(map(len, texts)), device)
+        self.rows, columns = real.nonzero().unbind(1)
+        self.ids = ids[self.rows, columns]
+        self.places = columns + torch.tensor(starts, device=device)[self.rows]
+        self._packed = self.rows * real.shape[1] + columns
+        # Padding repeats the token before it.
+        self._spread = real.flatten().cumsum(0).view_as(real) - 1
+
+    def in_rows(self, x: Tensor) -> Tensor:
+        return F.embedding(self._spread, x)
+
+    def end_to_end(self, x: Tensor) -> Tensor:
+        return F.embedding(self._packed, x.flatten(0, 1))
+
+    def visible(self, width: int, causal: bool = False) -> Tensor:
+        """Return the attention mask of these texts, once they are in a memory of this width."""
+        places = self.places[self._spread if causal else self._spread[:, -1:]]
+        return torch.arange(width, device=places.device) <= places[:, None, :, None]
 
 
 class _Attention:
+    """A memory holds keys and values: [2, texts, heads, places, head width]."""
+
     def __init__(self, checkpoint: Checkpoint, name: str) -> None:
         self.heads = checkpoint.config["encoder_attention_heads"]
         self.query = checkpoint.linear(f"{name}.q_proj")
@@ -28,20 +56,12 @@ class _Attention:
         self.out = checkpoint.linear(f"{name}.out_proj")
         self.norm = checkpoint.norm(f"{name}_layer_norm", EPS)
 
-    def memories(self, x: Tensor, sizes: list[int]) -> list[Tensor]:
-        return list(self.key_value(x).split(sizes, 1))
+    def remember(self, x: Tensor, texts: _Texts, memory: Tensor) -> None:
+        memory[:, texts.rows, :, texts.places] = self.key_value(x).view(len(x), 2, self.heads, -1)
 
-    def __call__(
-        self, x: Tensor, sizes: list[int], memories: list[Tensor], causal: bool = False
-    ) -> Tensor:
-        """`x` is [1, tokens, width]: several texts end to end, each attending to its own memory."""
-        results = []
-        for query, memory in zip(self.query(x).split(sizes, 1), memories, strict=True):
-            new, known = query.shape[1], memory.shape[1]
-            mask = x.new_ones(new, known, dtype=torch.bool).tril(known - new) if causal else None
-            key, value = split_heads(memory, 2, self.heads)
-            results.append(attend(split_heads(query, 1, self.heads)[0], key, value, mask))
-        return self.norm(x + self.out(torch.cat(results, 1)))
+    def __call__(self, x: Tensor, texts: _Texts, memory: Tensor, mask: Tensor) -> Tensor:
+        [query] = split_heads(texts.in_rows(self.query(x)), 1, self.heads)
+        return self.norm(x + self.out(texts.end_to_end(attend(query, memory[0], memory[1], mask))))
 
 
 class _Stack:
@@ -62,21 +82,29 @@ class _Stack:
 
 
 @dataclass(slots=True)
-class _Draft:
+class Draft:
     source: list[int]
-    # For each decoder layer, the keys and values of the source and of the tokens so far.
-    cross: list[Tensor]
-    own: list[Tensor]
     tokens: list[int] = field(default_factory=lambda: [END, START])
+    # How many of the tokens are in the decoder's memory.
+    remembered: int = 0
 
     def guess(self) -> list[int]:
-        """Return what follows the longest ending of the summary that the source also has."""
-        for size in (3, 2, 1):
-            ending = self.tokens[-size:]
-            for place in range(size, len(self.source) + 1):
-                if self.source[place - size : place] == ending:
-                    return self.source[place : place + LOOK_AHEAD]
+        """Return what followed the summary's longest ending in the source, or else in itself."""
+        for text in (self.source, self.tokens[:-1]):
+            ends = [place for place, token in enumerate(text, 1) if token == self.tokens[-1]]
+            for size, ahead in LOOK_AHEAD.items():
+                for end in ends:
+                    if end >= size and text[end - size : end] == self.tokens[-size:]:
+                        return text[end : end + ahead]
         return []
+
+    def accept(self, guess: list[int], chosen: list[int]) -> None:
+        """Take the decoder's choices as far as they rest on tokens that were guessed right."""
+        for token, guessed in zip(chosen, [*guess, None], strict=True):
+            self.tokens.append(token)
+            if token != guessed or token == END:
+                break
+        self.remembered = len(self.tokens) - 1
 
 
 class Bart:
@@ -95,46 +123,71 @@ class Bart:
         self, sources: Sequence[list[int]], extra: Sequence[int], limit: int
     ) -> list[list[int]]:
         """Summarise each source in under `limit` tokens, all from that source or from `extra`."""
-        cross = self.encode(sources)
-        drafts = [
-            _Draft(source, list(memories), [memory[:, :0] for memory in memories])
-            for source, memories in zip(sources, zip(*cross, strict=True), strict=True)
-        ]
-        waiting = drafts
-        while waiting:
-            self._advance(waiting, extra)
-            waiting = [d for d in waiting if d.tokens[-1] != END and len(d.tokens) < limit]
+        states, texts = self._read(sources)
+        cross = self._memories(len(self.decoder.cross), len(sources), max(map(len, sources)))
+        for attention, memory in zip(self.decoder.cross, cross, strict=True):
+            attention.remember(states, texts, memory)
+        cross_mask = texts.visible(cross.shape[4])
+        own = self._memories(len(cross), len(sources), limit)
+        vocabulary, banned = self._vocabulary(texts, extra)
+        words = self.words[vocabulary].float()
+
+        drafts = [Draft(source) for source in sources]
+        live = list(drafts)
+        while count := len(live):
+            guesses = [draft.guess()[: limit - len(draft.tokens)] for draft in live]
+            rows = [d.tokens[d.remembered :] + g for d, g in zip(live, guesses, strict=True)]
+            texts = _Texts(rows, [draft.remembered for draft in live], words.device)
+            states = self._decode(texts, own[:, :, :count], cross[:, :, :count], cross_mask[:count])
+            logits = F.linear(states.float(), words).masked_fill_(banned[texts.rows], -math.inf)
+            chosen = texts.in_rows(vocabulary[logits.argmax(1, True)])[..., 0].tolist()
+            for row in reversed(range(count)):
+                draft, guess, end = live[row], guesses[row], len(rows[row])
+                draft.accept(guess, chosen[row][end - len(guess) - 1 : end])
+                if draft.tokens[-1] == END or len(draft.tokens) >= limit:
+                    # The last row takes this one's place, which copies one row and not all.
+                    live[row] = live[-1]
+                    live.pop()
+                    for each in (own.movedim(2, 0), cross.movedim(2, 0), cross_mask, banned):
+                        each[row] = each[len(live)]
         return [[token for token in draft.tokens[2:limit] if token != END] for draft in drafts]
 
     def encode(self, sources: Sequence[list[int]]) -> list[list[Tensor]]:
         """Return, for each decoder layer, the keys and values of each source."""
-        sizes = [len(source) for source in sources]
-        x = self._embed(self.encoder, sources, [0] * len(sources))
+        states, sizes = self._read(sources)[0][None], [len(source) for source in sources]
+        return [list(layer.key_value(states).split(sizes, 1)) for layer in self.decoder.cross]
+
+    def _read(self, sources: Sequence[list[int]]) -> tuple[Tensor, _Texts]:
+        texts = _Texts(sources, [0] * len(sources), self.words.device)
+        [memory] = self._memories(1, len(sources), max(map(len, sources)))
+        x, mask = self._embed(self.encoder, texts), texts.visible(memory.shape[3])
         for own, feed_forward in zip(self.encoder.own, self.encoder.feed_forward, strict=True):
-            x = feed_forward(own(x, sizes, own.memories(x, sizes)))
-        return [attention.memories(x, sizes) for attention in self.decoder.cross]
+            own.remember(x, texts, memory)
+            x = feed_forward(own(x, texts, memory, mask))
+        return x, texts
 
-    def _embed(self, stack: _Stack, rows: Sequence[list[int]], starts: Sequence[int]) -> Tensor:
-        ids = [token for row in rows for token in row]
-        places = [s + i for row, s in zip(rows, starts, strict=True) for i in range(len(row))]
-        return stack.norm(self.words[ids] + stack.positions[places])[None]
+    def _decode(self, texts: _Texts, own: Tensor, cross: Tensor, cross_mask: Tensor) -> Tensor:
+        stack = self.decoder
+        x, own_mask = self._embed(stack, texts), texts.visible(own.shape[4], causal=True)
+        for layer, memory in enumerate(own):
+            stack.own[layer].remember(x, texts, memory)
+            x = stack.own[layer](x, texts, memory, own_mask)
+            x = stack.feed_forward[layer](stack.cross[layer](x, texts, cross[layer], cross_mask))
+        return x
 
-    def _advance(self, drafts: list[_Draft], extra: Sequence[int]) -> None:
-        guesses, starts = [d.guess() for d in drafts], [d.own[0].shape[1] for d in drafts]
-        rows = [d.tokens[s:] + g for d, s, g in zip(drafts, starts, guesses, strict=True)]
-        sizes, stack = [len(row) for row in rows], self.decoder
-        x = self._embed(stack, rows, starts)
-        for layer, own in enumerate(stack.own):
-            for draft, new in zip(drafts, own.memories(x, sizes), strict=True):
-                draft.own[layer] = torch.cat([draft.own[layer], new], 1)
-            x = own(x, sizes, [draft.own[layer] for draft in drafts], causal=True)
-            x = stack.cross[layer](x, sizes, [draft.cross[layer] for draft in drafts])
-            x = stack.feed_forward[layer](x)
-        for draft, guess, states in zip(drafts, guesses, x[0].split(sizes), strict=True):
-            allowed = sorted({*draft.source, *extra} - {START})
-            logits = F.linear(states[-len(guess) - 1 :].float(), self.words[allowed].float())
-            for best, guessed in zip(logits.argmax(1).tolist(), [*guess, None], strict=True):
-                draft.tokens.append(allowed[best])
-                if allowed[best] != guessed or guessed == END:
-                    break
-            draft.own = [memory[:, : len(draft.tokens) - 1] for memory in draft.own]
+    def _embed(self, stack: _Stack, texts: _Texts) -> Tensor:
+        return stack.norm(self.words[texts.ids] + stack.positions[texts.places])
+
+    def _memories(self, layers: int, texts: int, places: int) -> Tensor:
+        heads = self.encoder.own[0].heads
+        # In whole vector registers, masked places add zeros to a sum and leave its rounding alone.
+        shape = (layers, 2, texts, heads, round_up(places, 16), self.words.shape[1] // heads)
+        return self.words.new_zeros(shape)
+
+    def _vocabulary(self, sources: _Texts, extra: Sequence[int]) -> tuple[Tensor, Tensor]:
+        """Return the tokens that any summary may use, and which of them each one may not."""
+        allowed = self.words.new_zeros(int(sources.rows[-1]) + 1, len(self.words), dtype=torch.bool)
+        allowed[sources.rows, sources.ids] = allowed[:, list(extra)] = True
+        allowed[:, START] = False
+        vocabulary = allowed.any(0).nonzero()[:, 0]
+        return vocabulary, ~allowed[:, vocabulary]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -17,8 +18,19 @@ def join_heads(x: Tensor) -> Tensor:
     return x.transpose(1, 2).flatten(2)
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
-    return join_heads(F.scaled_dot_product_attention(query, key, value, mask))
+def mix(scores: Tensor, value: Tensor) -> Tensor:
+    """Average the values by the softmax of the scores, which is quickest in float32."""
+    return join_heads(scores.softmax(-1, torch.float32).to(value.dtype) @ value)
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+    """`mask` is true where a query may look."""
+    if query.is_cuda:
+        return join_heads(F.scaled_dot_product_attention(query, key, value, mask))
+    # On a CPU, texts this short take two to five times as long in the fused kernel.
+    scores = (query @ key.contiguous().mT).float()
+    penalty = torch.where(mask, 0.0, -1e9)
+    return mix(torch.add(penalty, scores, alpha=query.shape[3] ** -0.5), value)
 
 
 @dataclass(slots=True)

@@ -21,6 +21,9 @@ from claimdesk.models.runtime import Runtime
 
 Layer = Callable[[Tensor], Tensor]
 
+# Adding this to a small float32 rounds it, and leaves the whole number in its lowest byte.
+ROUNDING_OFFSET = 3 << 22
+
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
     """Write by rename, so that no reader ever sees half a file."""
@@ -39,15 +42,17 @@ class Int8Linear:
         self.weight = torch.ops.onednn.qlinear_prepack(weight, [256, weight.shape[1]])
         self.scale, self.bias, self.zero = scale, bias, zero
         self.weight_zeros = torch.zeros(len(scale), dtype=torch.long)
+        # torch vectorises addcmul for a row of equal numbers, but not for a single one.
+        self.offset = torch.full([weight.shape[1]], ROUNDING_OFFSET + zero, dtype=torch.float32)
 
     def __call__(self, x: Tensor) -> Tensor:
+        levels = x.to(torch.float32, copy=True)
         # The spare 1% keeps the rounded step from pushing a value out of a byte.
-        above = x.amax(-1, keepdim=True) * (1.01 / (255 - self.zero))
-        below = x.amin(-1, keepdim=True) * (-1.01 / self.zero)
-        step = torch.maximum(above, below).clamp_min_(1e-8)
-        levels = x.to(torch.float32, copy=True).div_(step.float()).add_(self.zero + 0.5)
-        # torch vectorises these two casts, but not the direct one.
-        levels = levels.to(torch.int32).to(torch.uint8)
+        above = levels.amax(-1, keepdim=True).mul_(1.01 / (255 - self.zero))
+        below = levels.amin(-1, keepdim=True).mul_(-1.01 / self.zero)
+        step = torch.maximum(above, below).clamp_min_(1e-8).to(x.dtype)
+        torch.addcmul(self.offset, levels, step.float().reciprocal(), out=levels)
+        levels = levels.view(torch.int32).to(torch.uint8)
         product = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, self.zero, self.weight, self.scale, self.weight_zeros,
             None, 1.0, 0, x.dtype, "none", [], "",

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from claimdesk.models.networks.blocks import FeedForward, join_heads, split_heads
+from claimdesk.models.networks.blocks import FeedForward, mix, split_heads
 from claimdesk.models.networks.checkpoint import Checkpoint, Layer
 from claimdesk.models.runtime import Runtime
 
@@ -48,9 +48,9 @@ def _distance_buckets(buckets: int) -> Tensor:
 
 
 def _by_distance(content: Tensor, table: Tensor) -> Tensor:
-    """Return scores[..., i, j] = content[i] . table[j - i]: a shifted view, with no gather."""
+    """Return scores[..., i, j] = content[i] . table[:, j - i]: a shifted view, with no gather."""
     tokens = content.shape[2]
-    scores = content @ table[:, MAX_TOKENS - tokens : MAX_TOKENS + tokens].mT
+    scores = content @ table[..., MAX_TOKENS - tokens : MAX_TOKENS + tokens]
     row = 2 * tokens - 1
     shifted = scores.flatten(2)[..., tokens : tokens + tokens * row]
     return shifted.unflatten(2, (tokens, row))[..., :tokens]
@@ -68,12 +68,12 @@ class DebertaLayer:
         self.scale = (3 * config["hidden_size"] / self.heads) ** -0.5
         # The distances' queries and keys do not depend on the text.
         projected = checkpoint.linear(*parts[:2], int8=False)(distances)
-        projected = projected[_distance_buckets(config["position_buckets"])]
-        queries, keys = split_heads(projected[None], 2, self.heads)
-        self.distance_queries = (queries[0] * self.scale).contiguous()
-        self.distance_keys = keys[0].flip(1).contiguous()
+        queries, keys = projected.T.contiguous().unflatten(0, (2, self.heads, -1))
+        buckets = _distance_buckets(config["position_buckets"])
+        self.distance_queries = (queries * self.scale)[..., buckets]
+        self.distance_keys = keys[..., buckets.flip(0)]
 
-    def __call__(self, x: Tensor, mask: Tensor, adapter: Sequence[LowRank] | None) -> Tensor:
+    def __call__(self, x: Tensor, penalty: Tensor, adapter: Sequence[LowRank] | None) -> Tensor:
         products = [self.qkv, self.out, self.feed_forward.up, self.feed_forward.down]
         if adapter is not None:
             products = [low.around(frozen) for low, frozen in zip(adapter, products, strict=True)]
@@ -82,9 +82,10 @@ class DebertaLayer:
         query = query * self.scale
         scores = _by_distance(key, self.distance_queries).mT.contiguous()
         scores += _by_distance(query, self.distance_keys)
-        scores += query @ key.mT
-        scores += mask
-        x = self.norm(x + out(join_heads(scores.softmax(-1) @ value)))
+        scores = scores.flatten(0, 1).baddbmm_(query.flatten(0, 1), key.flatten(0, 1).mT)
+        scores = scores.unflatten(0, (-1, self.heads))
+        scores[..., x.shape[1] - penalty.shape[3] :] += penalty
+        x = self.norm(x + out(mix(scores, value)))
         return FeedForward(up, down, self.feed_forward.norm)(x)
 
 
@@ -132,4 +133,6 @@ class Deberta:
         return F.gelu(self.pooler(states[:, 0]))
 
     def _penalty(self, mask: Tensor) -> Tensor:
-        return torch.where(mask, 0.0, -1e4).to(self.words.dtype)[:, None, None, :]
+        """Return what to add to the last columns of the scores, where a text has padding."""
+        padded = mask[:, int(mask.sum(1).min()) :]
+        return torch.where(padded, 0.0, -1e4).to(self.words.dtype)[:, None, None, :]
