@@ -20,6 +20,7 @@ from claimdesk.intake.headers import (
 )
 from claimdesk.intake.limits import MAX_RECORD_CHARACTERS
 from claimdesk.intake.records import Record, Schema
+from claimdesk.intake.stray_quotes import joins_rows
 
 SEPARATORS = "\t;,|"
 # Lines never hold NUL, so with it as the separator each line is one cell.
@@ -31,7 +32,10 @@ csv.field_size_limit(2 * MAX_RECORD_CHARACTERS)
 
 def delimited_records(file: File, schema: Schema) -> Iterator[Record | RowError]:
     separator, header = named_layout(file, schema) or _unnamed_layout(file, schema)
-    yield from table_records(_rows(file.lines(), separator), header, schema)
+    width = len(header.columns)
+    # With one column, a report's paragraphs would look just like rows.
+    rows = _rows(file.lines(), separator, width if width > 1 or not schema.has_paragraphs else None)
+    yield from table_records(rows, header, schema)
 
 
 def named_layout(file: File, schema: Schema) -> tuple[str, Header] | None:
@@ -125,8 +129,13 @@ class _Lines:
         return self.taken[0].rstrip("\r\n")
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[Row | RowError]:
-    """Number rows as a spreadsheet does: a cell of several lines is in one row."""
+def _rows(
+    lines: Iterable[str], separator: str, width: int | None = None
+) -> Iterator[Row | RowError]:
+    """Number rows as a spreadsheet does: a cell of several lines is in one row.
+
+    Given the table's `width`, refuse a row that seems to be several.
+    """
     source = _Lines(lines)
     reader = csv.reader(source, delimiter=separator, strict=True, skipinitialspace=separator != " ")
     number = open_quotes = 0
@@ -146,7 +155,14 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row | RowError]:
                 ) from None
             yield _typed_row(number, source.keep_first(), separator)
         else:
-            if number > 1 or not _declared_separator(source.taken[0]):
+            if width and len(source.taken) > 1 and joins_rows(source.taken, separator, width):
+                yield RowError(
+                    number,
+                    f"A quote in this row runs over {len(source.taken):,} lines that look like "
+                    "separate rows, and none of them was read. Remove the stray quote or, if "
+                    "they are one cell, save the file as xlsx.",
+                )
+            elif number > 1 or not _declared_separator(source.taken[0]):
                 yield Row(number, cells)
 
 

@@ -10,10 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path, PurePath
 from typing import IO, TextIO, cast
 
 from claimdesk.domain import InputError
+from claimdesk.intake.encodings import encoding_of
 from claimdesk.intake.limits import (
     MAX_FILE_BYTES,
     MAX_RECORD_CHARACTERS,
@@ -23,14 +25,9 @@ from claimdesk.intake.limits import (
 from claimdesk.intake.values import UNDECODED_MARK
 
 HEAD = 64 * 1024
-UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Given more to choose from, chardet takes a lone "€" for Hebrew and a "£" for Polish.
-ENCODINGS = (*UNICODE, "cp1252", "cp1251", "mac-roman")
-NAMES_ITS_ENCODING = re.compile(rb"\s*<.{0,2000}?(charset|encoding)=", re.I | re.S)
-# One line settles a Unicode file, and a stray byte further on then spoils only its own row.
-UNICODE_START = re.compile(
-    rb"(?s:\xff\xfe.{14}|\xfe\xff.{14})|[\0-\x7f]*+[\xc2-\xf4][\x80-\xbf].*\n?"
-)
+FIRST_ACCENTS = re.compile(rb"[\x80-\xff][^\r\n]{,1000}")
+BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+MAX_LEGACY_BYTES = 200_000
 UNDECODED = "claimdesk-mark"
 codecs.register_error(
     UNDECODED, lambda error: (UNDECODED_MARK, cast(UnicodeDecodeError, error).end)
@@ -130,32 +127,28 @@ class File:
 
     @cached_property
     def _encoding(self) -> str:
-        import chardet
-
-        sample = self._sample()
-        # A stray NUL would make text look binary. In UTF-16 about every other byte is one.
-        if sample.count(0) < len(sample) / 4:
-            sample = sample.replace(b"\0", b"")
-        likely = None if NAMES_ITS_ENCODING.match(sample) else ENCODINGS
-        found = chardet.detect(sample, include_encodings=likely, prefer_superset=True)
-        if (encoding := found["encoding"]) is None:
-            raise InputError(f"{self.name} is not text, a PDF or an xlsx workbook.")
-        return encoding
-
-    def _sample(self) -> bytes:
-        """Return the text around the file's first accent, however late that comes.
+        """Go by the file's start, or by its accents however late they come.
 
         The same pass refuses an oversized or damaged archive before any row is used.
         """
-        sample = b""
+        head, unicode, words, size = b"", b"", dict[bytes, None](), 0
         with self.open_bytes() as stream:
             while block := stream.read(HEAD) + stream.readline(HEAD):
-                if not sample or (sample.isascii() and not block.isascii()):
-                    start = UNICODE_START.match(block)
-                    sample = start[0] if start else block
+                # In UTF-16 about every other byte is NUL. Elsewhere one makes text look binary.
+                if not head and block.count(0) >= len(block) / 4:
+                    unicode = block
+                elif not head and block.startswith(BYTE_ORDER_MARKS):
+                    unicode = block[:16]
+                block = block.replace(b"\0", b"")
+                head = head or block
+                if not (unicode or words):
+                    unicode = _first_utf8(block)
+                if not (unicode or block.isascii() or size > MAX_LEGACY_BYTES):
+                    words |= dict.fromkeys(filterfalse(bytes.isascii, block.split()))
+                    size = sum(map(len, words))
                 if stream.tell() > MAX_UNPACKED_BYTES:
                     raise too_large(f"Unpacked, {self.name}", MAX_UNPACKED_BYTES)
-        return sample
+        return encoding_of(self.name, unicode or head, words)
 
     @cached_property
     def format(self) -> Format:
@@ -183,6 +176,15 @@ class File:
         if named in (Format.JSON, Format.JSON_LINES) or JSON_START.match(head):
             return _json_format(head, named)
         return Format.JSON_LINES if named is Format.TEXT and _goes_on_in_objects(head) else named
+
+
+def _first_utf8(block: bytes) -> bytes:
+    """One line settles a UTF-8 file, and a stray byte further on then spoils only its own row."""
+    line = None if block.isascii() else FIRST_ACCENTS.search(block)
+    try:
+        return codecs.getincrementaldecoder("utf-8")().decode(line[0]).encode() if line else b""
+    except UnicodeDecodeError:
+        return b""
 
 
 def _goes_on_in_objects(head: str) -> bool:

@@ -64,6 +64,7 @@ class Schema:
     noun: str
     names: Mapping[str, tuple[str, ...]]
     max_row_characters: int
+    has_paragraphs: bool = False
     chosen_column: str | None = None
 
     def choosing(self, column: str | None) -> "Schema":

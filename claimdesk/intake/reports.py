@@ -31,6 +31,7 @@ REPORTS = Schema(
         "date": ("published", "date", "datepublished", "publishedat", "publicationdate"),
     },
     max_row_characters=limits.MAX_RECORD_CHARACTERS,
+    has_paragraphs=True,
 )
 LISTS = ("reports", "articles", "items", "data", "results", "records", "rows")
 ADDRESS = re.compile(r"https?://\S+|([a-z0-9-]+\.)+[a-z]{2,}(/\S*)?")

@@ -99,6 +99,43 @@ def test_an_open_quote_costs_only_its_own_row(claims_in, last):
     assert "quote" in rows[1].message
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id,claim|1,"Crime fell|2,Rents rose, then fell.|3,The pipe is 12"|4,Last one.',
+        'id,claim,source|1,"Crime fell|2,400 left"|4,Last one.,X',
+        'claim,source|"Crime fell,Radio|Rents rose.,|The pipe is 12",TV|Last one.,X',
+        'claim, source|"Crime fell, Radio|The pipe is 12", TV|Last one., X',
+        'claim;source|"Crime fell;Radio||Rents rose.;TV"|Last one.;X',
+        'speaker\tclaim|Ann\t"Crime fell|Bo\tWe said no."|Cy\tLast one.',
+        'claim|"Crime fell.|Rents rose.|We said no."|Last one.',
+    ],
+)
+def test_rows_joined_by_stray_quotes_are_refused(claims_in, table, line_end):
+    rows = claims_in("a.csv", table.replace("|", line_end))
+    assert texts(rows) == [2, "Last one."]
+    assert "stray quote" in rows[0].message
+
+
+@pytest.mark.parametrize("columns", [("id", "claim"), ("claim", "id"), ("id", "claim", "note")])
+@pytest.mark.parametrize(
+    "claim", ["Rents rose, he said.\nWages, too.", "Of 1,200 homes\n\n3,400 people left."]
+)
+def test_a_cell_of_several_lines_is_one_claim(claims_in, columns, claim):
+    table = io.StringIO()
+    writer = csv.DictWriter(table, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerow({"id": "a", "claim": claim})
+    assert texts(claims_in("a.csv", table.getvalue())) == [claim]
+
+
+def test_one_column_keeps_a_spreadsheets_lines_and_a_reports_paragraphs(claims_in, reports_in):
+    text = "Rents rose.\nWages fell."
+    assert texts(claims_in("a.csv", f'claim\r\n"{text}"\r\n')) == [text]
+    assert [report.text for report in reports_in("a.csv", f'text\n"{text}"\n')] == [text]
+
+
 @pytest.mark.parametrize("header", ["id,claim", "id,claim,"])
 def test_an_unquoted_separator_never_cuts_a_claim_short(claims_in, header):
     assert texts(claims_in("a.csv", f"{header}\n1,Rents rose, then fell\n2,Fine.\n")) == [
