@@ -36,7 +36,11 @@ class IdConverter(BaseConverter):
     weight = 200
 
     def to_url(self, value: str) -> str:
-        return quote(value, safe="")
+        # Clients resolve these as folders, even percent-encoded. No stored id ends with a space.
+        return quote(f"{value} " if value in (".", "..") else value, safe="")
+
+    def to_python(self, value: str) -> str:
+        return value.rstrip(" ")
 
 
 def create_app(desk: Desk) -> APIFlask:

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import pytest
+import requests
 
 from claimdesk.domain import Role, Unavailable
 from claimdesk.services import idempotency
@@ -150,3 +151,9 @@ def test_only_old_keys_are_forgotten(desk, api, monkeypatch):
     assert id_after_the_chore() == first
     monkeypatch.setattr(idempotency, "KEPT_FOR", 0 * idempotency.KEPT_FOR)
     assert id_after_the_chore() != first
+
+
+def test_an_id_of_dots_has_a_path(api, site):
+    api.post("/api/v1/claims", json={"id": "..", "claim": "Rents rose."})
+    headers = {"Authorization": f"Bearer {api.token}"}
+    assert requests.get(f"{site}/api/v1/claims/..%20", headers=headers).json()["id"] == ".."

@@ -64,6 +64,17 @@ def test_a_verdict_stays_readable_after_its_report_changes(desk, client_as):
     assert "changed or gone" in page
 
 
+@pytest.mark.parametrize("dots", [".", ".."])
+def test_an_id_of_dots_has_a_page(desk, page_as, dots):
+    store_reports(desk, [Report(dots, SPAN, "Bridge news")])
+    submission.submit(desk, Claim("The harbour bridge closed.", id=dots))
+    page = page_as(Role.MODERATOR)
+    for listing, link in (("/claims", "The harbour bridge closed."), ("/reports", "Bridge news")):
+        page.goto(listing)
+        page.get_by_role("link", name=link).click()
+        expect(page.locator("h1")).to_have_text(link)
+
+
 def test_a_submitter_sees_only_their_own_claims(client_as):
     first, second = client_as(Role.SUBMITTER, "first"), client_as(Role.SUBMITTER, "second")
     url = first.post("/", data={"claim": "A private claim"}).location
