@@ -1,4 +1,6 @@
-"""MAP@5 of `claims similar`. With --fit, first rewrites the ranking's weights from `train`.
+"""MAP@5 of `claims similar`, and how well the pages' list keeps to true matches.
+
+With --fit, first rewrites the ranking's weights from `train`.
 
 python benchmarks/matching.py DATA/matching [--fit]
 """
@@ -14,7 +16,7 @@ from claimdesk.domain import Claim
 from claimdesk.evaluation.scratch import every_row, queue_claims, scratch_desk
 from claimdesk.intake.claims import read_claims
 from claimdesk.models import similar
-from claimdesk.services.matching import ClaimFinder, embed_some_claims, plain_words
+from claimdesk.services.matching import CLOSE_SCORE, ClaimFinder, embed_some_claims, plain_words
 from claimdesk.settings import load_settings
 
 
@@ -53,12 +55,17 @@ def main(data: Path, fit: bool) -> None:
         finder = ClaimFinder(desk, similar.ClaimMatcher(desk.settings))
         posts = read(data / "dev.jsonl.gz")
         started = time.perf_counter()
-        score = mean(
-            average_precision([m.id for m in finder.find(post.text)], post.metadata["matches"])
-            for post in posts
-        )
+        found = [(finder.find(post.text, weak=True), post.metadata["matches"]) for post in posts]
+        score = mean(average_precision([m.id for m in matches], right) for matches, right in found)
         each = (time.perf_counter() - started) / len(posts)
         print(f"dev MAP@5 {score:.3f} over {len(posts)} posts, {each * 1000:.0f} ms each")
+        shown = [
+            [m.id in right for m in matches if m.score > CLOSE_SCORE] for matches, right in found
+        ]
+        print(
+            f"pages show a true match for {mean(map(any, shown)):.0%} of posts, "
+            f"and another claim for {mean(not all(marks) for marks in shown):.0%}"
+        )
 
 
 if __name__ == "__main__":

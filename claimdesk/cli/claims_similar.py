@@ -32,7 +32,7 @@ def similar(file: str) -> None:
                 refused += 1
                 tell(f"Row {claim.row}: {claim.message}")
                 continue
-            matches = [match.id for match in finder.find(claim.text, claim.id)]
+            matches = [match.id for match in finder.find(claim.text, claim.id, weak=True)]
             echo_json({"id": claim.id, "claim": claim.text, "matches": matches})
     if refused:
         raise ClaimdeskError(f"Rows refused: {refused:,}.")

@@ -20,6 +20,8 @@ SHORTLISTED_BY_SEARCH = 8
 SHORTLISTED_BY_VECTOR = 5
 # How much cosine one e-fold of BM25 rank is worth when the shortlist is cut.
 RANK_DISCOUNT = 0.04
+# Below this score, most matches share only a name or a topic. benchmarks/matching.py measures it.
+CLOSE_SCORE = 8
 # Older claims are still found by their words.
 VECTORS_SCANNED = 100_000
 CLAIMS_PER_STEP = 500
@@ -76,12 +78,16 @@ class ClaimFinder:
         self._keys = np.array([row.claim_key for row in rows])
         self._vectors = _unit_vectors([row.vector for row in rows]) if rows else None
 
-    def find(self, text: str, own_id: str | None = None) -> list[Match]:
-        """The claims that resemble a text, best first. It never matches its own stored row."""
+    def find(self, text: str, own_id: str | None = None, *, weak: bool = False) -> list[Match]:
+        """The claims close to a text, best first, and with `weak` the looser leads after them.
+
+        A text never matches its own stored row.
+        """
         rows, lookalikes = self.shortlist(text, own_id)
         scores = self._matcher.score(plain_words(text), lookalikes)
         matches = [Match(row.key, row.id, score) for row, score in zip(rows, scores, strict=True)]
-        return sorted((m for m in matches if m.score > 0), key=lambda match: -match.score)
+        least = 0 if weak else CLOSE_SCORE
+        return sorted((m for m in matches if m.score > least), key=lambda match: -match.score)
 
     def shortlist(
         self, text: str, own_id: str | None = None

@@ -50,6 +50,18 @@ def test_a_page_asks_and_a_worker_answers(any_desk):
     assert "new" not in found
 
 
+def test_a_page_shows_nothing_rather_than_a_claim_that_shares_a_name(desk, cli):
+    text = "Marrowby's harbour master doubled her own salary."
+    queue_claims(desk, CHECKED)
+    assert json.loads(cli("claims", "similar", input=text).stdout)["matches"] == ["bridge"]
+    queue_claims(desk, [Claim(text, "new")])
+    key = len(CHECKED) + 1
+    request_similar(desk, key)
+    assert InquiryWorker(desk, StandIn).answer_one()
+    with desk.database.read() as connection:
+        assert similar_claims(connection, key) == []
+
+
 def test_an_inquiry_that_kills_workers_ends_with_an_error(any_desk, monkeypatch):
     monkeypatch.setattr(inquiries, "LEASE_SECONDS", -1)
     with any_desk.database.write() as connection:
