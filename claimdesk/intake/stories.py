@@ -10,6 +10,8 @@ from claimdesk.domain import Report
 
 SHARED_BY_A_COPY = 0.7
 MARKS = 3
+# Comparing two editions of a book would take longer than all the rest of a claim's search.
+LONGEST_STORY = 200_000
 SENTENCE_ENDS = bytes.maketrans(b"!?\n", b"...")
 # With ASCII's punctuation go the UTF-8 bytes of curly quotes, dashes and the no-break space.
 PUNCTUATION = (re.sub(r"[.!?]", "", string.punctuation) + "\r\t‘’“”–—\xa0").encode()
@@ -29,6 +31,8 @@ def fingerprint(text: str) -> Fingerprint:
 
 def story_marks(text: str) -> str:
     """Hashes of the longest sentences. Copies all but always have one of them in common."""
+    if len(text) > LONGEST_STORY:
+        return ""
     longest = heapq.nlargest(MARKS, fingerprint(text), key=len)
     return " ".join(f"{zlib.crc32(sentence):x}" for sentence in longest if sentence)
 

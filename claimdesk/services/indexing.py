@@ -9,6 +9,7 @@ from claimdesk.services.documents import report_document
 from claimdesk.storage import reports
 
 REPORTS_PER_COMMIT = 2_000
+CHARACTERS_PER_COMMIT = 20_000_000
 
 
 def store_reports(desk: Desk, new: Sequence[Report], *, sample: bool = False) -> None:
@@ -29,7 +30,7 @@ def index_pending_reports(desk: Desk) -> None:
     """Index what is stored and not yet searchable, also after a crash or an outage."""
     while True:
         with desk.database.read() as connection:
-            rows = reports.unindexed(connection, REPORTS_PER_COMMIT)
+            rows = reports.unindexed(connection, REPORTS_PER_COMMIT, CHARACTERS_PER_COMMIT)
         if not rows:
             return
         desk.report_index.add(map(report_document, rows))

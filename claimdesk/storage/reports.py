@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
-from more_itertools import chunked
+from more_itertools import chunked, constrained_batches
 
 from claimdesk.domain import NotFound, Report
 from claimdesk.storage.database import upsert
@@ -106,9 +106,13 @@ def any_stored(connection: sa.Connection) -> bool:
     return connection.scalar(sa.select(reports.c.key).limit(1)) is not None
 
 
-def unindexed(connection: sa.Connection, limit: int) -> Sequence[sa.Row[Any]]:
-    query = reports.select().where(reports.c.unindexed.is_not(None)).order_by(reports.c.key)
-    return connection.execute(query.limit(limit)).all()
+def unindexed(connection: sa.Connection, limit: int, characters: int) -> Sequence[sa.Row[Any]]:
+    """The first `limit` that wait, or fewer if their text passes `characters`."""
+    waiting = reports.c.unindexed.is_not(None)
+    query = sa.select(reports.c.id, sa.func.length(reports.c.text).label("size")).where(waiting)
+    rows = connection.execute(query.order_by(reports.c.key).limit(limit)).all()
+    first = next(constrained_batches(rows, characters, get_len=lambda r: r.size, strict=False), ())
+    return rows_by_id(connection, [row.id for row in first], reports)
 
 
 def mark_indexed(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> None:

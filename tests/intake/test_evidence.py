@@ -4,7 +4,7 @@ import json
 import pytest
 
 from claimdesk.domain import Claim, InputError, Report
-from claimdesk.services import sources
+from claimdesk.services import indexing, sources
 from claimdesk.services.indexing import store_reports
 from claimdesk.services.results import result_of
 from claimdesk.services.submission import submit
@@ -72,6 +72,20 @@ def test_copies_neither_count_twice_nor_crowd_out_other_reports(any_desk):
     store_reports(any_desk, [*copies, other])
     (copy, last), _ = read_for(any_desk)
     assert (copy[:4], last) == ("copy", "other")
+
+
+def test_two_editions_of_a_book_are_both_read_without_being_compared(desk):
+    book = "The tide came in as usual. " * 10_000 + STORY
+    store_reports(desk, [Report("first", book), Report("second", f"Second edition. {book}")])
+    assert read_for(desk)[0] == ["first", "second"]
+
+
+def test_long_reports_are_indexed_a_few_at_a_time(any_desk, monkeypatch):
+    monkeypatch.setattr(indexing, "CHARACTERS_PER_COMMIT", 2 * len(STORY))
+    commits = []
+    monkeypatch.setattr(any_desk.report_index, "add", lambda some: commits.append(len([*some])))
+    store_reports(any_desk, [Report(str(n), STORY * times) for n, times in enumerate((1, 1, 3, 1))])
+    assert commits == [2, 1, 1]
 
 
 @pytest.mark.parametrize("named", [False, True])
