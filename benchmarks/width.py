@@ -151,7 +151,7 @@ def time_requests(table, scene):
 
 
 def slow_starts(table):
-    for (call, note), each in table.seconds.items():
+    for (call, _), each in table.seconds.items():
         limit = SERVE_SECONDS if call == "serve" else START_SECONDS
         if "/" not in call and call not in WITH_MODELS and each[SMALL] > limit:
             yield f"`{call}` took {each[SMALL]:.2f} s on the small desk, over {limit} s."
