@@ -44,7 +44,7 @@ def bench(
     work = choose_workload(
         claims_file, reports_file, claims=claims, spare=2 * FORM_CLAIMS, reports=reports, seed=seed
     )
-    reference = reference_claims and time_reference(work, reference_claims, load_settings().device)
+    reference = reference_claims and time_reference(work, reference_claims, load_settings())
     if reference:
         show("reference, a claim", reference)
     with TemporaryDirectory(prefix="claimdesk-") as home:

@@ -10,15 +10,15 @@ import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean
+from typing import IO
 
 from claimdesk.domain import ClaimdeskError, InputError, Report
 from claimdesk.evaluation.scratch import every_row
 from claimdesk.intake.claims import read_claims
 from claimdesk.intake.reports import read_reports
-from claimdesk.intake.sentences import sentence_spans
+from claimdesk.settings import Settings
 
 SERVER_SETTINGS = {f"CLAIMDESK_{name}_URL" for name in ("DATABASE", "BROKER", "SEARCH", "PUBLIC")}
 
@@ -56,12 +56,14 @@ class Installation:
         kept = {name: value for name, value in os.environ.items() if name not in SERVER_SETTINGS}
         self._environment = kept | {"CLAIMDESK_HOME": str(home)}
 
-    def start(self, *arguments: str | Path) -> subprocess.Popen[str]:
+    def start(
+        self, *arguments: str | Path, messages: IO[str] | int = subprocess.PIPE
+    ) -> subprocess.Popen[str]:
         return subprocess.Popen(
             [sys.executable, "-m", "claimdesk", *arguments],
             env=self._environment,
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            stderr=messages,
             text=True,
         )
 
@@ -78,8 +80,10 @@ class Installation:
         return self.seconds_to_run("reports", "add", self._write("reports.jsonl", rows))
 
     def import_claims(self, claims: Iterable[str], *options: str) -> float:
-        file = self._write("claims.jsonl", ({"claim": claim} for claim in claims))
-        return self.seconds_to_run("claims", "import", file, *options)
+        return self.seconds_to_run("claims", "import", self.write_claims(claims), *options)
+
+    def write_claims(self, claims: Iterable[str]) -> Path:
+        return self._write("claims.jsonl", ({"claim": claim} for claim in claims))
 
     def _write(self, name: str, rows: Iterable[object]) -> Path:
         with (self._home / name).open("w", encoding="utf-8") as file:
@@ -87,17 +91,15 @@ class Installation:
         return self._home / name
 
 
-def time_reference(workload: Workload, claims: int, device: str) -> float:
+def time_reference(workload: Workload, claims: int, settings: Settings) -> float:
     """Mean seconds a claim, in a process of its own that gives its memory back."""
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, spawn) as pool:
-        return pool.submit(_reference, workload.claims[:claims], workload.reports, device).result()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(
+            _reference, workload.claims[:claims], workload.reports, settings
+        ).result()
 
 
-def _reference(claims: Sequence[str], reports: Sequence[Report], device: str) -> float:
-    from claimdesk.models import reference
+def _reference(claims: Sequence[str], reports: Sequence[Report], settings: Settings) -> float:
+    from claimdesk.models.reference import cases_for, reference_seconds
 
-    sentences = cycle(r.text[start:end] for r in reports for start, end in sentence_spans(r.text))
-    count = reference.REPORTS * reference.SENTENCES_PER_REPORT
-    cases = [(claim, list(islice(sentences, count))) for claim in claims]
-    return mean(reference.reference_seconds(cases, device))
+    return mean(reference_seconds(cases_for(claims, reports), settings))

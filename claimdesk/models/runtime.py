@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 import torch
+from cachetools.func import ttl_cache
 from torch import Tensor
 
 from claimdesk.domain import Unavailable
@@ -17,7 +18,9 @@ from claimdesk.domain import Unavailable
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 GLIBC_TRIM_THRESHOLD, GLIBC_MMAP_THRESHOLD = -1, -3
+RETURN_MEMORY_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +50,7 @@ def choose_runtime(device: str = "auto") -> Runtime:
     _keep_freed_memory()
     # oneDNN keeps 0.6 MB of code for each matrix shape that it meets, by default for 1,024.
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "320")
+        os.environ.setdefault(name, "128")
     has = torch.cpu.get_capabilities().get
     dtype = torch.bfloat16 if has("avx512_bf16") or has("bf16") else torch.float32
     if not (has("avx2") and torch.backends.mkldnn.is_available()):
@@ -58,10 +61,16 @@ def choose_runtime(device: str = "auto") -> Runtime:
 
 def _keep_freed_memory() -> None:
     """By default glibc unmaps each freed activation, and the next layer faults it in again."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(GLIBC_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(GLIBC_TRIM_THRESHOLD, 128 << 20)
+    if GLIBC:
+        GLIBC.mallopt(GLIBC_MMAP_THRESHOLD, 32 << 20)
+        GLIBC.mallopt(GLIBC_TRIM_THRESHOLD, 128 << 20)
+
+
+@ttl_cache(ttl=RETURN_MEMORY_SECONDS)
+def _return_freed_memory_now_and_then() -> None:
+    """Small lasting objects break up the freed space, which would grow by 2 MB a claim."""
+    if GLIBC:
+        GLIBC.malloc_trim(0)
 
 
 def round_up(length: int, step: int) -> int:
@@ -108,4 +117,5 @@ def map_batches(
                 size = len(batch) // 2
             else:
                 del waiting[: len(batch)]
+    _return_freed_memory_now_and_then()
     return [results[index] for index in range(len(items))]

@@ -8,7 +8,7 @@ from claimdesk.domain import Unavailable
 from claimdesk.models.networks.bart import END, START, Bart
 from claimdesk.models.networks.bert import Bert
 from claimdesk.models.networks.deberta import Deberta
-from claimdesk.models.runtime import PLAIN, choose_runtime, map_batches, pad
+from claimdesk.models.runtime import PLAIN, Runtime, choose_runtime, map_batches, pad
 
 SIZE = {
     "vocab_size": 99, "hidden_size": 64, "intermediate_size": 256, "num_hidden_layers": 3,
@@ -73,12 +73,17 @@ def test_deberta_freshly_converted_and_from_the_cache(tmp_path, runtime, error):
         assert_near(ours.classifier(ours.pool(states)), exact.logits, 2 * error)
 
 
-def test_bart_running_ahead_gives_plain_greedy_decoding(tmp_path):
+@pytest.mark.parametrize("device", sorted({"cpu", choose_runtime().device.type}))
+@pytest.mark.parametrize("eagerness_to_end", [0, 2])
+def test_bart_running_ahead_gives_plain_greedy_decoding(tmp_path, device, eagerness_to_end):
     config = transformers.BartConfig(
         vocab_size=99, d_model=64, encoder_layers=2, decoder_layers=2, encoder_ffn_dim=128,
         decoder_ffn_dim=128, encoder_attention_heads=4, decoder_attention_heads=4, init_std=0.4,
     )  # fmt: skip
-    model = saved(transformers.BartForConditionalGeneration(config), tmp_path)
+    model = transformers.BartForConditionalGeneration(config)
+    push = torch.nn.functional.normalize(model.model.shared.weight[END], dim=0)
+    model.model.decoder.layers[-1].final_layer_norm.weight += eagerness_to_end * push
+    model = saved(model, tmp_path)
     # So few distinct tokens that guesses from the source are sometimes right.
     sources = [[START, *torch.randint(3, 7, [n]).tolist(), END] for n in (4, 30, 17, 25)]
     expected = []
@@ -89,7 +94,8 @@ def test_bart_running_ahead_gives_plain_greedy_decoding(tmp_path):
             tokens.append(allowed[logits[0, -1, allowed].argmax()])
         expected.append([token for token in tokens[2:] if token != END])
     assert max(map(len, expected)) > 10
-    assert Bart(tmp_path, PLAIN).generate(sources, [50], limit=20) == expected
+    ours = Bart(tmp_path, Runtime(torch.device(device)))
+    assert ours.generate(sources, [50], limit=20) == expected
 
 
 def test_batches_shrink_when_memory_runs_out():

@@ -98,7 +98,9 @@ class Deberta:
             self.width: int = config["hidden_size"]
             self.split: int = config["num_hidden_layers"] - upper
             eps = config["layer_norm_eps"]
-            self.words = checkpoint.tensor("deberta.embeddings.word_embeddings.weight")
+            # These stay in the file's 16 bits, which saves 260 MB where the runtime has 32.
+            words = checkpoint.tensors["deberta.embeddings.word_embeddings.weight"]
+            self.words, self.dtype = words.to(runtime.device, copy=True), runtime.dtype
             self.norm = checkpoint.norm("deberta.embeddings.LayerNorm", eps)
             distances = checkpoint.norm("deberta.encoder.LayerNorm", eps)(
                 checkpoint.tensor("deberta.encoder.rel_embeddings.weight")
@@ -117,7 +119,7 @@ class Deberta:
             self.classifier = checkpoint.linear("classifier", int8=False)
 
     def lower(self, ids: Tensor, mask: Tensor) -> Tensor:
-        x = self.norm(F.embedding(ids, self.words))
+        x = self.norm(F.embedding(ids, self.words).to(self.dtype))
         penalty = self._penalty(mask)
         for layer in self.layers[: self.split]:
             x = layer(x, penalty, None)
@@ -135,4 +137,4 @@ class Deberta:
     def _penalty(self, mask: Tensor) -> Tensor:
         """Return what to add to the last columns of the scores, where a text has padding."""
         padded = mask[:, int(mask.sum(1).min()) :]
-        return torch.where(padded, 0.0, -1e4).to(self.words.dtype)[:, None, None, :]
+        return torch.where(padded, 0.0, -1e4).to(self.dtype)[:, None, None, :]
