@@ -1,4 +1,4 @@
-
+"""CofCED, ExClaim and the verdict reader. Nothing else imports torch."""
 
 import os
 
