@@ -29,7 +29,7 @@ from claimdesk.models.paper.weights import PaperWeights
 from claimdesk.models.runtime import choose_runtime
 from claimdesk.models.training.corpora import read_split
 from claimdesk.models.training.examples import Example
-from claimdesk.models.training.recipe import Run
+from claimdesk.models.training.run import Run
 from claimdesk.settings import load_settings
 
 LEAD = 5

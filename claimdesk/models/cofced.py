@@ -17,7 +17,7 @@ ABLATIONS = ("reports", "sentences", "relevance", "richness", "salience", "redun
 
 @dataclass(frozen=True, slots=True)
 class Config:
-    """The defaults are the paper's. The last three fields are our additions."""
+    """The defaults are the paper's. The last two fields are our additions."""
 
     labels: tuple[str, ...]
     vector_width: int = 768
@@ -30,15 +30,14 @@ class Config:
     without: tuple[str, ...] = ()
     # Eq. 5 recalls only the previous report; this recalls all of them.
     long_memory: bool = False
-    # Numbers that describe each sentence beside the claim, and a cross-encoder's state.
+    # Numbers that describe each sentence beside the claim.
     cue_width: int = 0
-    cross_width: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class Input:
     claim: Tensor  # [vector_width]
-    # For each report, [its sentences, vector_width + cue_width + cross_width].
+    # For each report, [its sentences, vector_width + cue_width].
     reports: Sequence[Tensor]
 
 
@@ -73,7 +72,7 @@ class CofCED(nn.Module):
         self.redundancy = nn.Linear(width, width, bias=False)
         if cues:
             self.cue_relevance = nn.Sequential(
-                nn.Linear(cues + config.cross_width, 48), nn.GELU(), nn.Linear(48, 1, bias=False)
+                nn.Linear(cues, 48), nn.GELU(), nn.Linear(48, 1, bias=False)
             )
         self.verdict = nn.Sequential(
             nn.Dropout(config.dropout),
@@ -93,8 +92,7 @@ class CofCED(nn.Module):
         rows = pad_sequence(list(places), batch_first=True, padding_value=-1)
 
         # Eq. 1 and 2.
-        read = config.vector_width + config.cue_width
-        packed = pack_sequence([report[:, :read] for report in inputs], enforce_sorted=False)
+        packed = pack_sequence(inputs, enforce_sorted=False)
         states, lengths = pad_packed_sequence(self.document_encoder(packed)[0], batch_first=True)
         mask = (torch.arange(states.shape[1]) < lengths[:, None]).to(claims.device)
         reports = _max_pool(states, mask)  # [M, width]

@@ -1,4 +1,4 @@
-"""The two frozen MiniLM encoders that turn a shortlist into CofCED's input."""
+"""Two kinds of MiniLM: one gives a text a vector, and one scores a pair of texts."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,89 +13,79 @@ from claimdesk.models import hub
 from claimdesk.models.networks.bert import Bert
 from claimdesk.models.networks.checkpoint import load_tokenizer
 from claimdesk.models.runtime import Runtime, map_batches, pad
-from claimdesk.models.shortlist import Sentence
 
-CROSS_ENCODED = 24
 CACHED_VECTORS = 60_000
-MAX_TITLE_CHARACTERS = 120
-
-Encoded = dict[str, Tensor]
-
-
-def short_title(sentence: Sentence) -> str:
-    return " ".join((sentence.report.title or "")[:MAX_TITLE_CHARACTERS].split())
 
 
 class _Encoder:
-    def __init__(self, folder: Path, runtime: Runtime, max_tokens: int) -> None:
-        self.runtime = runtime
-        self.network = Bert(folder, runtime)
+    model: hub.BaseModel
+    max_tokens: int
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        models_dir: Path | None = None,
+        adapters: Sequence = (),
+        training: bool = False,
+    ) -> None:
+        folder = hub.locate(self.model, models_dir)
+        self.runtime, self.network = runtime, Bert(folder, runtime, adapters, training)
         self.tokenizer = load_tokenizer(folder)
-        self.tokenizer.enable_truncation(max_tokens)
+        self.tokenizer.enable_truncation(self.max_tokens)
+        self._cache: LRUCache = LRUCache(CACHED_VECTORS)
 
-    @torch.no_grad()
-    def __call__(self, texts: Sequence[str | tuple[str, str]]) -> list[Tensor]:
-        encodings = self.tokenizer.encode_batch(list(texts))
-        return map_batches(self._run, encodings, len, self.runtime, cpu_tokens=768)
+    def encode(self, texts: Sequence[str | tuple[str, str]]) -> Tensor:
+        """Return a float32 row for each of one or more texts, on the runtime's device."""
+        encodings = self.tokenizer.encode_batch_fast(list(texts))
+        order: list[int] = []
+        parts: list[Tensor] = []
 
-    def _run(self, batch: list[Encoding], width: int) -> list[Tensor]:
+        def run(places: list[int], width: int) -> list[int]:
+            parts.append(self._run([encodings[place] for place in places], width))
+            order.extend(places)
+            return places
+
+        map_batches(run, range(len(texts)), lambda i: len(encodings[i]), self.runtime, 1024)
+        return torch.cat(parts)[torch.tensor(order).argsort()]
+
+    def _run(self, batch: list[Encoding], width: int) -> Tensor:
         ids, mask = pad([each.ids for each in batch], width, self.runtime.device)
         types, _ = pad([each.type_ids for each in batch], width, self.runtime.device)
-        return list(self._pool(self.network(ids, types, mask), mask).half().cpu())
+        return self._pool(self.network(ids, types, mask), mask)
+
+    def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
+        raise NotImplementedError
+
+
+class CrossEncoder(_Encoder):
+    """A logit of how well the second text of a pair answers the first."""
+
+    model, max_tokens = hub.CROSS_ENCODER, 160
+
+    def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
+        return self.network.score(states)[:, 0].float()
+
+    @torch.no_grad()
+    def __call__(self, pairs: Sequence[tuple[str, str]]) -> Tensor:
+        return self.encode(pairs).cpu() if pairs else torch.empty(0)
+
+
+class SentenceEncoder(_Encoder):
+    """Unit vectors of sentences. They do not depend on the claim, so recent ones are kept."""
+
+    model, max_tokens = hub.SENTENCE_ENCODER, 96
 
     def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
         return F.normalize((states.float() * mask[..., None]).sum(1))
 
-
-class _CrossEncoder(_Encoder):
-    def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
-        return torch.cat([self.network.score(states), states[:, 0]], 1)
-
-
-class SentenceEncoder:
-    """Unit vectors of sentences. They do not depend on the claim, so recent ones are kept."""
-
-    def __init__(self, runtime: Runtime, models_dir: Path | None = None) -> None:
-        self._encode = _Encoder(hub.locate(hub.SENTENCE_ENCODER, models_dir), runtime, 96)
-        self.width = self._encode.network.width
-        self._cache: LRUCache = LRUCache(CACHED_VECTORS)
-
+    @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> Tensor:
-        known: dict[str, bytes] = {text: self._cache.get(text, b"") for text in texts}
-        missing = [text for text, vector in known.items() if not vector]
-        for text, vector in zip(missing, self._encode(missing), strict=True):
-            known[text] = self._cache[text] = vector.numpy().tobytes()
         if not texts:
-            return torch.empty(0, self.width, dtype=torch.half)
+            return torch.empty(0, self.network.width, dtype=torch.half)
+        known: dict[str, bytes] = {text: self._cache.get(text, b"") for text in texts}
+        if missing := [text for text, vector in known.items() if not vector]:
+            vectors = self.encode(missing).half().cpu().numpy()
+            for text, vector in zip(missing, vectors, strict=True):
+                known[text] = self._cache[text] = vector.tobytes()
         joined = bytearray().join(known[text] for text in texts)
         return torch.frombuffer(joined, dtype=torch.half).view(len(texts), -1)
-
-
-class Encoders:
-    def __init__(self, runtime: Runtime, models_dir: Path | None = None) -> None:
-        self.sentences = SentenceEncoder(runtime, models_dir)
-        self.cross = _CrossEncoder(hub.locate(hub.CROSS_ENCODER, models_dir), runtime, 160)
-
-    def __call__(self, shortlists: Sequence[tuple[str, list[Sentence]]]) -> list[Encoded]:
-        """Encode claims with their shortlists, none of them empty.
-
-        `vectors` has the claim and then each sentence. `crossed` numbers the sentences that the
-        cross-encoder read beside the claim, and `cross` has its logit and state for each.
-        """
-        texts = [[claim, *(s.text for s in sentences)] for claim, sentences in shortlists]
-        flat = self.sentences([text for each in texts for text in each])
-        results, pairs = [], []
-        for (claim, sentences), vectors in zip(
-            shortlists, flat.split([len(each) for each in texts]), strict=True
-        ):
-            lexical = torch.tensor([s.titled_match + s.report_match / 2 for s in sentences])
-            promise = vectors[1:].float() @ vectors[0].float() + lexical
-            crossed = promise.argsort(descending=True, stable=True)[:CROSS_ENCODED]
-            results.append({"vectors": vectors.clone(), "crossed": crossed})
-            for sentence in (sentences[index] for index in crossed):
-                title = short_title(sentence)
-                pairs.append((claim, f"{title}. {sentence.text}" if title else sentence.text))
-        rows = iter(self.cross(pairs))
-        for result in results:
-            result["cross"] = torch.stack([next(rows) for _ in result["crossed"]])
-        return results

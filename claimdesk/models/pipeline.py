@@ -1,4 +1,4 @@
-"""The default profile: shortlist, select with CofCED, read, and rationalize with ExClaim."""
+"""The default profile: shortlist, rank, select with CofCED, read, and rationalize with ExClaim."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,14 @@ from claimdesk.domain import Case, Finding, Verifier
 from claimdesk.models import selector
 from claimdesk.models.cofced import CofCED
 from claimdesk.models.decision import FOREIGN_CLAIM, FOREIGN_REPORTS, NO_WORDS, decide, declined
-from claimdesk.models.encoders import Encoders
 from claimdesk.models.exclaim import Rationalizer
 from claimdesk.models.language import is_foreign
 from claimdesk.models.paper.verifier import PaperVerifier
+from claimdesk.models.ranker import Candidates, Ranker, RankerTuning
 from claimdesk.models.reader import MAX_CLAIM_TOKENS, Reader
 from claimdesk.models.runtime import Runtime, choose_runtime
 from claimdesk.models.shortlist import Sentence, Shortlister
-from claimdesk.models.weights import READER, SELECTOR, Weights
+from claimdesk.models.weights import RANKER, READER, SELECTOR, Weights
 from claimdesk.models.wording import words
 from claimdesk.settings import Settings
 
@@ -26,7 +26,9 @@ class DefaultVerifier:
         self.version = weights.version
         self.calibration = weights.calibration()
         self.shortlist = Shortlister()
-        self.encoders = Encoders(runtime, settings.models_dir)
+        ranking = RankerTuning()
+        weights.fill(ranking, RANKER)
+        self.ranker = Ranker(runtime, ranking, settings.models_dir)
         # It is small and steps through reports one by one, so it stays on the CPU.
         self.selector = CofCED(selector.CONFIG)
         weights.fill(self.selector, SELECTOR)
@@ -47,10 +49,11 @@ class DefaultVerifier:
                 shortlists[index] = case.claim, sentences
 
         passages = {}
-        encoded = self.encoders(list(shortlists.values()))
-        for (index, (claim, sentences)), tensors in zip(shortlists.items(), encoded, strict=True):
-            picks = selector.select(self.selector, claim, sentences, tensors)
-            if (passage := self.reader.passage(claim, picks)).picks:
+        encoded = self.ranker([Candidates.of(*each) for each in shortlists.values()])
+        pairs = zip(shortlists.values(), encoded, strict=True)
+        ranked = [selector.Ranked(*each, tensors) for each, tensors in pairs]
+        for index, picks in zip(shortlists, selector.select(self.selector, ranked), strict=True):
+            if (passage := self.reader.passage(cases[index].claim, picks)).picks:
                 passages[index] = passage
 
         readings = self.reader.read(list(passages.values()))

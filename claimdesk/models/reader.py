@@ -11,9 +11,9 @@ from torch.nn import functional as F
 
 from claimdesk.domain import Stance, Verdict
 from claimdesk.models import hub
-from claimdesk.models.encoders import short_title
+from claimdesk.models.networks.adapters import layer_adapter
 from claimdesk.models.networks.checkpoint import load_tokenizer
-from claimdesk.models.networks.deberta import MAX_TOKENS, Deberta, layer_adapter
+from claimdesk.models.networks.deberta import MAX_TOKENS, Deberta
 from claimdesk.models.runtime import Runtime, map_batches, pad
 from claimdesk.models.selector import Pick
 
@@ -82,7 +82,7 @@ class Reader:
         chosen: list[tuple[Pick, list[int]]] = []
         used = 0
         for pick in picks:
-            report, title = pick.sentence.report.id, short_title(pick.sentence)
+            report, title = pick.sentence.report.id, pick.sentence.title
             heading = [] if report in headings else self.tokens(f"[{title}]" if title else "")
             ids = self.tokens(pick.sentence.text)
             cost = len(ids) + len(heading) + (report not in headings) * len(divider)

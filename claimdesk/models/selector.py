@@ -1,56 +1,73 @@
 """The default profile's use of CofCED: what it is told of each sentence, and what it picks."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import torch
+from more_itertools import chunked
 from torch import Tensor
 
 from claimdesk.domain import Scores, Verdict
-from claimdesk.models import cofced, wording
-from claimdesk.models.encoders import Encoded
-from claimdesk.models.shortlist import Sentence
+from claimdesk.models import cofced, ranker, wording
+from claimdesk.models.shortlist import Sentence, has_one_article
 
 CONFIG = cofced.Config(
     labels=tuple(Verdict),
-    vector_width=384,
+    vector_width=ranker.WIDTH,
     width=128,
-    threshold=0.01,
+    threshold=0.003,
     long_memory=True,
-    cue_width=20,
-    cross_width=384,
+    cue_width=23,
 )
 # With no sentence above this, the reports are about something else and nothing is read.
 RELEVANT = 0.04
 MAX_PICKS = 14
-# The cross-encoder's logit when it did not read a sentence; it gives the same to nonsense.
-UNRELATED_LOGIT = -11.5
+CLAIMS_PER_BATCH = 16
+# Stands for the cross-encoder's logit where it did not read a sentence, and is below any of them.
+UNREAD_LOGIT = -11.5
 # About one in a hundred reports with gold evidence has no sentence above either of these.
-SUBJECT_COSINE, SUBJECT_LOGIT = 0.4, -4
+SUBJECT_COSINE, SUBJECT_MATCH = 0.45, 0.5
+# The weights of CofCED and the ranker in what is read. Short or rival reports give CofCED little
+# context, so there the ranker has the larger say.
+SAY, SAY_IN_ARTICLE = (0.4, 1), (1, 0.25)
 
 
 @dataclass(frozen=True, slots=True)
 class Pick:
     sentence: Sentence
     scores: Scores
-    # The cross-encoder's logit, less that of the sentence nearest the claim.
+    # The ranker's relevance, less that of its best sentence.
     nearness: float = 0
     # Whether any sentence of its report comes close to the claim.
     on_subject: bool = True
 
 
-def report_sizes(sentences: list[Sentence]) -> list[int]:
-    return [len(list(group)) for _, group in groupby(sentences, lambda s: s.report.id)]
+@dataclass(frozen=True, slots=True)
+class Ranked:
+    """A claim, its shortlist, and the ranker's output for them."""
 
+    claim: str
+    sentences: list[Sentence]
+    tensors: ranker.Encoded
 
-def _cosines(encoded: Encoded) -> Tensor:
-    return encoded["vectors"][1:].float() @ encoded["vectors"][0].float()
+    @property
+    def report_sizes(self) -> list[int]:
+        return [len(list(group)) for _, group in groupby(self.sentences, lambda s: s.report.id)]
 
+    @property
+    def cosines(self) -> Tensor:
+        return self.tensors["vectors"][1:].float() @ self.tensors["vectors"][0].float()
 
-def _cross_logits(encoded: Encoded) -> Tensor:
-    logits = torch.full((len(encoded["vectors"]) - 1,), UNRELATED_LOGIT)
-    return logits.index_copy(0, encoded["crossed"], encoded["cross"][:, 0].float())
+    @property
+    def cross_logits(self) -> Tensor:
+        logits = torch.full((len(self.sentences),), UNREAD_LOGIT)
+        return logits.index_copy(0, self.tensors["crossed"], self.tensors["cross"])
+
+    @property
+    def relevance(self) -> Tensor:
+        return ranker.relevance(self.tensors["promise"], self.cross_logits)
 
 
 def _word_cues(claim: str, sentence: Sentence, best_report: float) -> list[float]:
@@ -65,78 +82,91 @@ def _word_cues(claim: str, sentence: Sentence, best_report: float) -> list[float
         math.log(sentence.report_length) / 2 - 1,
         sentence.number == 0,
         math.log(len(text)) - 4.5,
-        text.endswith("?"),
-        any(character.isdigit() for character in text),
+        sentence.asks,
+        any(map(str.isdigit, text)),
         *(bool(cue.search(text)) for cue in (wording.NEGATION, wording.DISPUTES, wording.CONFIRMS)),
     ]
 
 
-def model_input(claim: str, sentences: list[Sentence], encoded: Encoded) -> cofced.Input:
-    vectors = encoded["vectors"].float()
-    cosines, logits = _cosines(encoded), _cross_logits(encoded)
-    ranks = logits.argsort(descending=True, stable=True).argsort()
+def model_input(ranked: Ranked) -> cofced.Input:
+    vectors, promise = ranked.tensors["vectors"].float(), ranked.tensors["promise"]
+    cosines, logits, relevance = ranked.cosines, ranked.cross_logits, ranked.relevance
     model_cues = [
         3 * cosines - 1,
         3 * (cosines - cosines.max()),
+        3 * (promise - promise.max()),
         logits / 5,
-        (logits - logits.max()) / 5,
+        (logits > UNREAD_LOGIT).float(),
         logits.max().expand_as(logits) / 5,
-        2 / (ranks + 1),
+        relevance.log_softmax(0) / 2 + 2,
+        4 * relevance.softmax(0),
+        2 / (relevance.argsort(descending=True, stable=True).argsort() + 1),
     ]
-    word_cues = torch.tensor(
-        [_word_cues(claim, s, sentences[0].report_match) for s in sentences]
-    ).float()
-    states = torch.zeros(len(sentences), CONFIG.cross_width)
-    states[encoded["crossed"]] = encoded["cross"][:, 1:].float() / 4
-    rows = torch.cat([4 * vectors[1:], torch.stack(model_cues, 1), word_cues, states], 1)
-    return cofced.Input(4 * vectors[0], rows.split(report_sizes(sentences)))
+    best_report = ranked.sentences[0].report_match
+    word_cues = torch.tensor([_word_cues(ranked.claim, s, best_report) for s in ranked.sentences])
+    rows = torch.cat([4 * vectors[1:], torch.stack(model_cues, 1), word_cues.float()], 1)
+    return cofced.Input(4 * vectors[0], rows.split(ranked.report_sizes))
 
 
-def _need(sentences: list[Sentence], overall: list[float], logits: Tensor) -> list[float]:
+def _need(ranked: Ranked, overall: list[float], nearness: Tensor) -> list[float]:
     """Return how much the reader needs each sentence."""
-    need = list(overall)
-    if not sentences[0].in_article:
-        # Short reports give CofCED little context, so the cross-encoder has a larger say.
-        nearness = (0.4 * (logits - logits.max())).exp().tolist()
-        need = [chance * near for chance, near in zip(overall, nearness, strict=True)]
-    # The sentence most like the claim is what "That is false" refers to, and the sentence after
+    sentences = ranked.sentences
+    own_say, ranker_say = SAY_IN_ARTICLE if has_one_article(sentences) else SAY
+    need = (torch.tensor(overall) ** own_say * (ranker_say * nearness).exp()).tolist()
+    # A sentence that repeats the claim is what "That is false" refers to, and the sentence after
     # a relevant one may be its answer. Both are read even if they would be poor evidence alone.
-    nearest = int(logits.argmax())
-    if overall[nearest]:
+    nearest = int((ranked.cosines + torch.tensor([s.match for s in sentences])).argmax())
+    echoes = wording.restated_share(ranked.claim, sentences[nearest].text) >= wording.RESTATES
+    if overall[nearest] and echoes:
         need[nearest] = max(need)
-    for index in range(len(sentences) - 1, 0, -1):
-        before, sentence = sentences[index - 1], sentences[index]
-        follows = before.report.id == sentence.report.id and before.number + 1 == sentence.number
-        if follows and (need[index - 1] > 0.2 or index - 1 == nearest):
-            need[index] = max(need[index], need[index - 1] / 8, overall[index] / 2)
+    for index, (before, sentence) in reversed(list(enumerate(pairwise(sentences), 1))):
+        if before.report.id != sentence.report.id or before.number + 1 != sentence.number:
+            continue
+        if before.asks:
+            # Neither a question nor its answer makes sense without the other.
+            need[index - 1] = need[index] = max(need[index - 1], need[index])
+        elif index - 1 == nearest and echoes:
+            need[index] = max(need[index], need[nearest] / 3)
+        elif need[index - 1] > 0.2 or index - 1 == nearest:
+            need[index] = max(need[index], need[index - 1] / 10)
     return need
 
 
-@torch.no_grad()
-def select(
-    model: cofced.CofCED, claim: str, sentences: list[Sentence], encoded: Encoded
-) -> list[Pick]:
-    """Return the sentences worth reading, most needed first, each wording once."""
-    output = model([model_input(claim, sentences, encoded)])
-    real = torch.arange(output.visited.shape[1]) < torch.tensor(report_sizes(sentences))[:, None]
-    overall = (output.sentence_logits.sigmoid() * output.selected)[real].tolist()
+def _picks(ranked: Ranked, scores: Tensor, selected: Tensor) -> list[Pick]:
+    """`scores` is [sentences, the fields of Scores]."""
+    overall = (scores[:, -1] * selected).tolist()
     if max(overall) < RELEVANT:
         return []
-    features = torch.cat([output.features, output.sentence_logits[..., None]], 2)[real].sigmoid()
-    # The fourth term is a penalty: with none, a sentence is wholly new.
-    features[:, 3] = (2 * features[:, 3]).clamp_max(1)
-
-    logits = _cross_logits(encoded)
-    need = _need(sentences, overall, logits)
-    close = (_cosines(encoded) > SUBJECT_COSINE) | (logits > SUBJECT_LOGIT)
-    subject = {s.report.id for s, is_close in zip(sentences, close, strict=True) if is_close}
+    nearness = ranked.relevance - ranked.relevance.max()
+    need = _need(ranked, overall, nearness)
+    subject = {
+        sentence.report.id
+        for sentence, cosine in zip(ranked.sentences, ranked.cosines.tolist(), strict=True)
+        if cosine > SUBJECT_COSINE or sentence.titled_match > SUBJECT_MATCH
+    }
     picks: list[Pick] = []
     for index in sorted(range(len(need)), key=lambda i: -need[i]):
         if not need[index] or len(picks) == MAX_PICKS:
             break
-        sentence = sentences[index]
-        if not any(wording.is_copy(sentence.text, pick.sentence.text) for pick in picks):
-            scores = Scores(*(round(score, 4) for score in features[index].tolist()))
-            nearness = float(logits[index] - logits.max())
-            picks.append(Pick(sentence, scores, nearness, sentence.report.id in subject))
+        sentence = ranked.sentences[index]
+        if not any(wording.is_copy(sentence.wording, pick.sentence.wording) for pick in picks):
+            rounded = Scores(*(round(score, 4) for score in scores[index].tolist()))
+            on_subject = sentence.report.id in subject
+            picks.append(Pick(sentence, rounded, float(nearness[index]), on_subject))
+    return picks
+
+
+@torch.no_grad()
+def select(model: cofced.CofCED, cases: Sequence[Ranked]) -> list[list[Pick]]:
+    """Return each claim's sentences worth reading, most needed first, each wording once."""
+    picks: list[list[Pick]] = []
+    for batch in chunked(cases, CLAIMS_PER_BATCH):
+        output = model([model_input(ranked) for ranked in batch])
+        sizes = torch.tensor([size for ranked in batch for size in ranked.report_sizes])
+        real = torch.arange(output.visited.shape[1]) < sizes[:, None]
+        scores = torch.cat([output.features, output.sentence_logits[..., None]], 2)[real].sigmoid()
+        # The fourth term is a penalty: with none, a sentence is wholly new.
+        scores[:, 3] = (2 * scores[:, 3]).clamp_max(1)
+        counts = [len(ranked.sentences) for ranked in batch]
+        picks += map(_picks, batch, scores.split(counts), output.selected[real].split(counts))
     return picks

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
 from claimdesk.domain import Lookalike
-from claimdesk.models.encoders import Encoders
+from claimdesk.models.encoders import CrossEncoder, SentenceEncoder
 from claimdesk.models.runtime import choose_runtime
 from claimdesk.settings import Settings
 
@@ -25,11 +25,13 @@ LETTERS_PER_GRAM = 5
 
 class ClaimMatcher:
     def __init__(self, settings: Settings) -> None:
-        self._encoders = Encoders(choose_runtime(settings.device), settings.models_dir)
+        runtime = choose_runtime(settings.device)
+        self._sentences = SentenceEncoder(runtime, settings.models_dir)
+        self._cross = CrossEncoder(runtime, settings.models_dir)
         self._weights = json.loads(WEIGHTS.read_text(encoding="utf-8"))
 
     def embed(self, texts: Sequence[str]) -> list[bytes]:
-        vectors = self._encoders.sentences(texts).float()
+        vectors = self._sentences(texts).float()
         scaled = vectors * 127 / vectors.abs().amax(1, keepdim=True)
         return [row.tobytes() for row in scaled.round().to(torch.int8).numpy()]
 
@@ -39,12 +41,12 @@ class ClaimMatcher:
 
     def features(self, text: str, lookalikes: Sequence[Lookalike]) -> Tensor:
         """Return [lookalikes, FEATURES]."""
-        crossed = self._encoders.cross([(text, other.text) for other in lookalikes])
+        crossed = self._cross([(text, other.text) for other in lookalikes])
         rows = [
             [
                 other.cosine,
                 math.log1p(other.search_rank),
-                float(cross[0]),
+                float(cross),
                 _overlap(text, other.text),
             ]
             for other, cross in zip(lookalikes, crossed, strict=True)

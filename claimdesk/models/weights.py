@@ -14,7 +14,8 @@ from claimdesk.models.decision import Calibration
 from claimdesk.models.networks.checkpoint import save_tensors
 
 SHIPPED = Path(__file__).parent / "weights"
-SELECTOR, READER, CALIBRATION = "selector.safetensors", "reader.safetensors", "calibration.json"
+RANKER, SELECTOR, READER = "ranker.safetensors", "selector.safetensors", "reader.safetensors"
+CALIBRATION = "calibration.json"
 
 
 def save_module(module: nn.Module, path: Path) -> None:
@@ -37,9 +38,8 @@ class Weights:
     def read(cls, folder: Path | None = None) -> "Weights":
         folder = folder or SHIPPED
         try:
-            return cls(
-                folder, {n: (folder / n).read_bytes() for n in (SELECTOR, READER, CALIBRATION)}
-            )
+            names = (RANKER, SELECTOR, READER, CALIBRATION)
+            return cls(folder, {name: (folder / name).read_bytes() for name in names})
         except OSError as error:
             raise Unavailable(
                 f"{error.filename} cannot be read. CLAIMDESK_WEIGHTS_DIR must name a folder that "

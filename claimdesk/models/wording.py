@@ -31,6 +31,9 @@ CONFIRMS = re.compile(
 )
 JUDGEMENTS = {Verdict.SUPPORTED: CONFIRMS, Verdict.REFUTED: DISPUTES}
 
+# A sentence with this share of a claim's word pairs repeats it.
+RESTATES = 0.5
+
 _WORD = re.compile(r"\w+")
 
 

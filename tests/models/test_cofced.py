@@ -9,7 +9,7 @@ from claimdesk.models.training.oracle import oracle_sentences
 from claimdesk.models.training.selection import train_cofced
 
 PAPER = cofced.Config(labels=tuple("abcdef"), vector_width=12, width=8, top_reports=3)
-CUED = replace(PAPER, cue_width=3, cross_width=5, long_memory=True, threshold=0.3)
+CUED = replace(PAPER, cue_width=3, long_memory=True, threshold=0.3)
 both = pytest.mark.parametrize("config", [PAPER, CUED], ids=["paper", "cued"])
 
 
@@ -19,7 +19,7 @@ def seeded():
 
 
 def case(config, *lengths):
-    width = config.vector_width + config.cue_width + config.cross_width
+    width = config.vector_width + config.cue_width
     return cofced.Input(torch.randn(config.vector_width), [torch.randn(n, width) for n in lengths])
 
 

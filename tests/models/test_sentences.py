@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from claimdesk.domain import Case, Report
 from claimdesk.intake.sentences import MAX_SENTENCE_CHARACTERS, sentence_spans
-from claimdesk.models.shortlist import MAX_SHORT_REPORT_SENTENCES, Shortlister
+from claimdesk.models.shortlist import MAX_SENTENCES, Shortlister
 from claimdesk.models.wording import is_copy
 
 PIECES = [
@@ -49,7 +49,7 @@ def test_a_very_long_report_is_cut_to_the_sentences_that_match():
     report = Report("long", f"{filler} The ferry sank in March. Nobody drowned. {filler}")
     found = [s.text for s in Shortlister()(Case("A ferry sank.", (report,)))]
     assert {"The ferry sank in March.", "Nobody drowned."} <= set(found)
-    assert len(found) <= MAX_SHORT_REPORT_SENTENCES
+    assert len(found) <= MAX_SENTENCES
 
 
 def test_a_dateline_makes_a_copy_but_a_changed_number_or_a_denial_does_not():

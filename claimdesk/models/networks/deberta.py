@@ -1,41 +1,19 @@
-"""DeBERTa-v3 (He et al. 2021) with its entailment head, and low-rank adapters for its layers."""
+"""DeBERTa-v3 (He et al. 2021) with its entailment head."""
 
 import math
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
+from claimdesk.models.networks.adapters import LowRank, adapted
 from claimdesk.models.networks.blocks import FeedForward, mix, split_heads
-from claimdesk.models.networks.checkpoint import Checkpoint, Layer
+from claimdesk.models.networks.checkpoint import Checkpoint
 from claimdesk.models.runtime import Runtime
 
 MAX_TOKENS = 512
-
-
-class LowRank(nn.Module):
-    """A trained correction to a frozen linear layer (LoRA; Hu et al. 2021)."""
-
-    def __init__(self, inputs: int, outputs: int, rank: int) -> None:
-        super().__init__()
-        self.down = nn.Parameter(torch.randn(inputs, rank) / math.sqrt(inputs))
-        self.up = nn.Parameter(torch.zeros(rank, outputs))
-
-    def around(self, frozen: Layer) -> Layer:
-        def adapted(x: Tensor) -> Tensor:
-            rows = x.flatten(0, 1)
-            output = frozen(rows).addmm_(rows @ self.down.to(x.dtype), self.up.to(x.dtype))
-            return output.unflatten(0, x.shape[:2])
-
-        return adapted
-
-
-def layer_adapter(width: int, rank: int) -> nn.ModuleList:
-    """Corrections for a layer's four products, in the order that it computes them."""
-    shapes = ((width, 3 * width), (width, width), (width, 4 * width), (4 * width, width))
-    return nn.ModuleList(LowRank(inputs, outputs, rank) for inputs, outputs in shapes)
 
 
 def _distance_buckets(buckets: int) -> Tensor:
@@ -75,9 +53,7 @@ class DebertaLayer:
 
     def __call__(self, x: Tensor, penalty: Tensor, adapter: Sequence[LowRank] | None) -> Tensor:
         products = [self.qkv, self.out, self.feed_forward.up, self.feed_forward.down]
-        if adapter is not None:
-            products = [low.around(frozen) for low, frozen in zip(adapter, products, strict=True)]
-        qkv, out, up, down = products
+        qkv, out, up, down = adapted(products, adapter)
         query, key, value = (part.contiguous() for part in split_heads(qkv(x), 3, self.heads))
         query = query * self.scale
         scores = _by_distance(key, self.distance_queries).mT.contiguous()

@@ -9,7 +9,7 @@ from claimdesk.models.paper.extractor import Extractor
 from claimdesk.models.paper.features import Item, evidence_marks
 from claimdesk.models.paper.weights import expand, save_compact
 from claimdesk.models.training.cache import digest, read_tensors
-from claimdesk.models.training.recipe import Run
+from claimdesk.models.training.run import Run
 from claimdesk.models.training.selection import train_cofced
 
 EPOCHS, RATE = 3, 5e-4

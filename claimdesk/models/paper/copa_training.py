@@ -16,7 +16,7 @@ from claimdesk.models.paper.copa import BATCH_TOKENS, Chooser
 from claimdesk.models.paper.t5 import Adapter
 from claimdesk.models.runtime import map_batches, pad, round_up
 from claimdesk.models.training.cache import Tensors, digest, fill_cache, read_tensors
-from claimdesk.models.training.recipe import Run
+from claimdesk.models.training.run import Run
 
 logger = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from claimdesk.models.shortlist import Sentence
 from claimdesk.models.training.cache import Tensors, fill_cache, read_tensors
 from claimdesk.models.training.examples import Example
 from claimdesk.models.training.oracle import oracle_sentences
-from claimdesk.models.training.recipe import Run
+from claimdesk.models.training.run import Run
 
 Texts = tuple[str, ...]
 

@@ -21,7 +21,7 @@ from claimdesk.models.paper.labels import verdict_for
 from claimdesk.models.paper.summarizer import Summarizer, source_text
 from claimdesk.models.training.cache import Tensors, fill_cache, read_tensors
 from claimdesk.models.training.examples import Example, read_examples, read_reports
-from claimdesk.models.training.recipe import Run
+from claimdesk.models.training.run import Run
 from claimdesk.models.weights import save_module
 
 logger = logging.getLogger(__name__)

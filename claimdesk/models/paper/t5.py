@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from claimdesk.models.networks.adapters import LowRank, layer_adapter
 from claimdesk.models.networks.blocks import join_heads, split_heads
 from claimdesk.models.networks.checkpoint import Checkpoint, Layer
-from claimdesk.models.networks.deberta import LowRank, layer_adapter
 from claimdesk.models.runtime import Runtime
 
 ADAPTED_LAYERS = 4

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from safetensors.torch import load
-from torch import Tensor
+from torch import Tensor, nn
 from tqdm import tqdm
 
 from claimdesk.models.networks.checkpoint import save_tensors
@@ -17,6 +17,10 @@ Tensors = dict[str, Tensor]
 
 def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode(errors="replace")).hexdigest()[:24]
+
+
+def fingerprint(module: nn.Module) -> str:
+    return digest([round(float(part.detach().sum()), 2) for part in module.parameters()])
 
 
 def read_tensors(path: Path) -> Tensors:

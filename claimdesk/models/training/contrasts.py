@@ -79,7 +79,7 @@ class Writer:
         return list(lines) if self.rng.random() < 0.5 else []
 
     def quoted(self, claim: str, told: str | None, denied: str | None) -> Scene:
-        """The claim as hearsay: left open, debunked, confirmed, or settled by another report."""
+        """The claim as hearsay: left open, ruled on, or settled by another report."""
         echo, unsettled = self.echo(claim), (self.pick(phrases.UNSETTLED), None)
         opening = [echo, *self.maybe(*self.maybe(unsettled))]
         debunk = [(self.pick(phrases.DEBUNKS), AGAINST)]
@@ -88,6 +88,9 @@ class Writer:
             (UNKNOWN, [[echo]]),
             (UNKNOWN, [[echo, unsettled], *[[self.echo(claim)]] * self.pick([0, 1])]),
         ]
+        if told is not None and denied is not None:
+            half = self.pick(phrases.HALF_TRUTHS), self.pick([FOR, AGAINST])
+            scenes.append((MIXED, [[*opening, half]]))
         if denied is not None:
             fact: list[Line] = [(denied, AGAINST)] if denied else []
             scenes += [

@@ -18,10 +18,10 @@ from claimdesk.models.training.examples import (
 )
 from claimdesk.retrieval.embedded import EmbeddedIndex
 
-# How many politifact claims of each rating are used. The clear ratings teach the most.
+# How many politifact claims of each rating are drawn. The clear ratings teach the most.
 RATINGS = {
-    "true": 1500, "mostly-true": 100, "half-true": 350, "barely-true": 100,
-    "false": 1400, "pants-fire": 150,
+    "true": 400, "mostly-true": 50, "half-true": 430, "barely-true": 120,
+    "false": 400, "pants-fire": 50,
 }  # fmt: skip
 
 
@@ -62,7 +62,7 @@ def politifact(data: Path, seed: int, share: float) -> list[Example]:
     others = everything[-1500:]
     corpus = [report for example in others for report in example.case.reports]
     own = [report for example in searched for report in example.case.reports]
-    strays = retrieved(everything[-2000 : -2000 + int(360 * share)], corpus)
+    strays = retrieved(everything[-2000 : -2000 + int(240 * share)], corpus)
     return [
         *given,
         *retrieved(searched, corpus + own),
@@ -108,7 +108,7 @@ def made_up(data: Path, seed: int, share: float) -> list[Example]:
     """Contrasts, some of them around real claims so that their wording varies."""
     rng = random.Random(seed)
     real = []
-    for name, count in (("fm2", 400), ("politifact", 250)):
+    for name, count in (("fm2", 180), ("politifact", 110)):
         short = [e for e in read_split(data, name, "train")[0] if len(e.case.claim) < 140]
         real += rng.sample(short, int(count * share))
-    return contrasts(seed, int(1100 * share), real)
+    return contrasts(seed, int(500 * share), real)

@@ -1,4 +1,4 @@
-"""Examples after the frozen steps: shortlisted, encoded, and with their oracle sentences."""
+"""Examples as the selector meets them: shortlisted, ranked, and with their oracle sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from pathlib import Path
 import torch
 
 from claimdesk.intake.sentences import sentence_spans
-from claimdesk.models.encoders import Encoded, Encoders
+from claimdesk.models.encoders import SentenceEncoder
+from claimdesk.models.ranker import Candidates, Encoded, Ranker
+from claimdesk.models.selector import Ranked
 from claimdesk.models.shortlist import Sentence, Shortlister
-from claimdesk.models.training.cache import fill_cache, read_tensors
+from claimdesk.models.training.cache import fill_cache, fingerprint, read_tensors
 from claimdesk.models.training.examples import Example
 from claimdesk.models.training.oracle import oracle_sentences
 
@@ -19,35 +21,50 @@ Shortlisted = tuple[Example, list[Sentence]]
 @dataclass(frozen=True, slots=True)
 class EncodedExample:
     example: Example
-    sentences: list[Sentence]
-    # The encoders' output, and "oracle": a mark for each sentence.
-    tensors: Encoded
+    ranked: Ranked
+    oracle: list[bool]
+
+
+def shortlisted(examples: Sequence[Example]) -> list[Shortlisted]:
+    """Examples without one sentence are left out."""
+    shortlist = Shortlister()
+    return [(example, found) for example in examples if (found := shortlist(example.case))]
+
+
+def oracle_marks(
+    example: Example, sentences: list[Sentence], encoder: SentenceEncoder
+) -> list[bool]:
+    if not (text := example.explanation):
+        return [False] * len(sentences)
+    texts = [sentence.text for sentence in sentences]
+    explanation = [text[start:end] for start, end in sentence_spans(text)]
+    cosines = encoder(texts).float() @ encoder(explanation).float().T
+    return oracle_sentences(texts, explanation, cosines)
 
 
 def encode_examples(
-    examples: Sequence[Example], encoders: Encoders, work: Path
+    examples: Sequence[Example], ranker: Ranker, encoder: SentenceEncoder, work: Path
 ) -> list[EncodedExample]:
-    """Examples without one sentence are left out."""
-    shortlist = Shortlister()
-    items = [(example, found) for example in examples if (found := shortlist(example.case))]
+    """`encoder` is the untuned one, which the oracle's threshold is meant for."""
+    items, version = shortlisted(examples), fingerprint(ranker.tuning)
 
     def key(item: Shortlisted) -> object:
         example, sentences = item
-        texts = [(sentence.report.title, sentence.text) for sentence in sentences]
-        return example.case.claim, example.explanation, texts
+        return (
+            version,
+            example.case.claim,
+            example.explanation,
+            [(s.title, s.text) for s in sentences],
+        )
 
     def compute(part: list[Shortlisted]) -> list[Encoded]:
-        results = encoders([(example.case.claim, sentences) for example, sentences in part])
-        for (example, sentences), tensors in zip(part, results, strict=True):
-            text = example.explanation or ""
-            explanation = [text[start:end] for start, end in sentence_spans(text)]
-            cosines = tensors["vectors"][1:].float() @ encoders.sentences(explanation).float().T
-            marks = oracle_sentences([s.text for s in sentences], explanation, cosines)
-            tensors["oracle"] = torch.tensor(marks)
+        results = ranker([Candidates.of(example.case.claim, found) for example, found in part])
+        for item, tensors in zip(part, results, strict=True):
+            tensors["oracle"] = torch.tensor(oracle_marks(*item, encoder))
         return results
 
-    paths = fill_cache(work / "sentences", items, key, compute)
+    encoded = map(read_tensors, fill_cache(work / "sentences", items, key, compute))
     return [
-        EncodedExample(example, sentences, read_tensors(path))
-        for (example, sentences), path in zip(items, paths, strict=True)
+        EncodedExample(example, Ranked(example.case.claim, found, each), each["oracle"].tolist())
+        for (example, found), each in zip(items, encoded, strict=True)
     ]

@@ -35,6 +35,8 @@ class Example:
     evidence: tuple[GoldSpan, ...] = ()
     explanation: str | None = None
     rating: str | None = None
+    # The reports that `evidence` lies in, which a search may have missed.
+    cited: tuple[Report, ...] = ()
 
     def is_distraction(self, sentence: Sentence) -> bool:
         return self.own is not None and sentence.report.id not in self.own
@@ -111,4 +113,7 @@ def _example(record: dict[str, Any], reports: Mapping[str, Report], source: str)
         evidence,
         record.get("explanation"),
         record.get("rating"),
+        tuple(
+            report for id_ in sorted({s.report for s in evidence}) if (report := reports.get(id_))
+        ),
     )

@@ -1,17 +1,30 @@
 """What the reader is taught from an example: the selector's passage, a verdict and stances."""
 
+import random
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-from claimdesk.domain import Stance, Verdict
+from claimdesk.domain import Scores, Stance, Verdict
+from claimdesk.intake.sentences import sentence_spans
 from claimdesk.models.cofced import CofCED
 from claimdesk.models.decision import SIDES
-from claimdesk.models.reader import Passage, Reader
-from claimdesk.models.selector import select
+from claimdesk.models.reader import ALWAYS_READ, Passage, Reader
+from claimdesk.models.selector import Pick, select
 from claimdesk.models.shortlist import Sentence
 from claimdesk.models.training.encoding import EncodedExample
-from claimdesk.models.training.examples import Example
+from claimdesk.models.training.examples import Example, GoldSpan
 from claimdesk.models.training.selection import passes_judgement, restates
+
+
+class View(Enum):
+    # What the selector picks, with the deciding sentences put in if it missed them.
+    SELECTED = auto()
+    # Every sentence that has a labelled stance, and then the selector's.
+    LABELLED = auto()
+    # The selector's picks without the deciding sentences: on the subject, but not enough.
+    WITHHELD = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,35 +55,70 @@ def _stance(example: Example, sentence: Sentence, oracle: bool) -> tuple[Stance,
     return Stance.NEUTRAL, 0.15 if example.explanation else 0
 
 
+def _covers(span: GoldSpan, picks: Sequence[Pick]) -> bool:
+    return any(span.covers(pick.sentence) for pick in picks)
+
+
 def _shows_its_label(example: Example, passage: Passage) -> bool:
     """Whether the evidence for the label is in the passage. If not, the label teaches guessing."""
-    sentences = [pick.sentence for pick in passage.picks]
     if example.label == Verdict.NOT_ENOUGH_EVIDENCE:
         return True
     needed = {span.stance for span in example.evidence} - {Stance.NEUTRAL}
-    found = {span.stance for span in example.evidence if any(map(span.covers, sentences))}
-    return needed <= found and not all(map(example.is_distraction, sentences))
+    found = {span.stance for span in example.evidence if _covers(span, passage.picks)}
+    strays = all(example.is_distraction(pick.sentence) for pick in passage.picks)
+    return needed <= found and not strays
+
+
+def _with_gold(example: Example, spans: Sequence[GoldSpan], picks: Sequence[Pick]) -> list[Pick]:
+    """Put gold sentences among the first picks, at places that do not give them away."""
+    reports = {report.id: report for report in (*example.case.reports, *example.cited)}
+    first = []
+    for span in spans:
+        report = reports[span.report]
+        starts = [start for start, _ in sentence_spans(report.text)]
+        sentence = Sentence(
+            report, bisect_left(starts, span.start), len(starts), span.start, span.end, 0, 0, 0
+        )
+        first.append(Pick(sentence, Scores(0, 0, 0, 0, 0)))
+    rest = [pick for pick in picks if not any(span.covers(pick.sentence) for span in spans)]
+    room = max(0, ALWAYS_READ - len(first))
+    first += rest[:room]
+    random.Random(example.case.claim).shuffle(first)
+    return first + rest[room:]
+
+
+def lesson(
+    item: EncodedExample, picks: Sequence[Pick], reader: Reader, view: View
+) -> Lesson | None:
+    example = item.example
+    sided = [span for span in example.evidence if span.stance is not Stance.NEUTRAL]
+    if view is View.WITHHELD:
+        picks = [pick for pick in picks if not any(s.covers(pick.sentence) for s in sided)]
+        example = replace(example, source="withheld", label=Verdict.NOT_ENOUGH_EVIDENCE)
+    elif view is View.LABELLED:
+        picks = _with_gold(example, example.evidence, picks)
+    passage = reader.passage(example.case.claim, picks)
+    if sided and not _shows_its_label(example, passage):
+        passage = reader.passage(example.case.claim, _with_gold(example, sided, picks))
+    if not passage.picks or not _shows_its_label(example, passage):
+        return None
+    oracles = dict(zip(item.ranked.sentences, item.oracle, strict=True))
+    stances = [_stance(example, p.sentence, oracles.get(p.sentence, False)) for p in passage.picks]
+    return Lesson(example.source, passage, Verdict(str(example.label)), stances)
 
 
 def passages(
     items: Sequence[EncodedExample], selector: CofCED, reader: Reader
 ) -> list[Passage | None]:
     """Return what the product would read for each example, or None if it would read nothing."""
-    found = []
-    for item in items:
-        claim = item.example.case.claim
-        passage = reader.passage(claim, select(selector, claim, item.sentences, item.tensors))
-        found.append(passage if passage.picks else None)
-    return found
+    pairs = zip(items, select(selector, [item.ranked for item in items]), strict=True)
+    found = (reader.passage(item.example.case.claim, picks) for item, picks in pairs)
+    return [passage if passage.picks else None for passage in found]
 
 
-def lessons(items: Sequence[EncodedExample], selector: CofCED, reader: Reader) -> list[Lesson]:
+def lessons(
+    items: Sequence[EncodedExample], selector: CofCED, reader: Reader, view: View = View.SELECTED
+) -> list[Lesson]:
     labelled = [item for item in items if item.example.label in tuple(Verdict)]
-    made = []
-    for item, passage in zip(labelled, passages(labelled, selector, reader), strict=True):
-        example = item.example
-        if passage and _shows_its_label(example, passage):
-            oracles = dict(zip(item.sentences, item.tensors["oracle"].tolist(), strict=True))
-            stances = [_stance(example, p.sentence, oracles[p.sentence]) for p in passage.picks]
-            made.append(Lesson(example.source, passage, Verdict(str(example.label)), stances))
-    return made
+    pairs = zip(labelled, select(selector, [item.ranked for item in labelled]), strict=True)
+    return [made for item, picks in pairs if (made := lesson(item, picks, reader, view))]

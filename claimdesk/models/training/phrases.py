@@ -68,7 +68,7 @@ UNSETTLED = (
     "It drew hundreds of angry comments.",
     "We have asked for the records and are waiting for a reply.",
     "The same message has appeared in several groups.",
-    "No answer could be found.",
+    "Nobody could tell us.",
     "It is not clear who wrote it.",
 )
 DEBUNKS = (
@@ -83,6 +83,15 @@ CONFIRMATIONS = (
     "Official records confirm it.", "The claim checks out.", "It really did happen.",
     "Officials confirmed that this is right.", "The documents we obtained bear this out.",
     "Surprising as it sounds, it is no hoax.", "For once, the rumour is right.",
+)  # fmt: skip
+HALF_TRUTHS = (
+    "That is only partly true.", "The figure is right, but it leaves out the most important part.",
+    "There is some truth in it, though it exaggerates.", "Yes and no.",
+    "That is technically correct, but misleading without the rest of the record.",
+    "One official count bears this out, and another contradicts it.",
+    "It holds only for a carefully chosen period; over any other the picture is the reverse.",
+    "Experts disagree: some say that it is right, and others that it is wrong.",
+    "Part of this is accurate and part is not.",
 )  # fmt: skip
 DENIALS_IN_ONE = (
     "A post falsely claims that {clause}.",

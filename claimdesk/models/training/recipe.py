@@ -3,76 +3,60 @@
 import logging
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-
-import torch
 
 from claimdesk.domain import InputError, Verdict
 from claimdesk.models import selector as selecting
 from claimdesk.models import weights
 from claimdesk.models.cofced import CofCED
-from claimdesk.models.encoders import Encoders
+from claimdesk.models.ranker import Ranker, RankerTuning
 from claimdesk.models.reader import Reader
-from claimdesk.models.runtime import Runtime
 from claimdesk.models.training import corpora
-from claimdesk.models.training.cache import digest, read_tensors
 from claimdesk.models.training.calibration import calibrate
 from claimdesk.models.training.contrasts import contrasts
-from claimdesk.models.training.encoding import EncodedExample, encode_examples
+from claimdesk.models.training.encoding import EncodedExample
 from claimdesk.models.training.examples import Example, read_examples, read_reports
-from claimdesk.models.training.lessons import Lesson, lessons
-from claimdesk.models.training.selection import train_selector
+from claimdesk.models.training.interviews import interviews
+from claimdesk.models.training.lessons import Lesson, View, lessons
+from claimdesk.models.training.run import Run
 from claimdesk.models.training.stories import stories
 from claimdesk.models.training.tuning import tune
 
 logger = logging.getLogger(__name__)
 
-# The reader learns at a steady rate, and then at a falling one with whole stories mixed in.
-STEADY_LESSONS, ALL_LESSONS, STORIES = 3750, 5400, 700
+# The reader takes two courses: how each shows the claims with labelled stances, and the shares
+# of the peak learning rate that it goes from and to.
+COURSES = ((View.LABELLED, (1, 1)), (View.SELECTED, (1, 0)))
+FM2_CLAIMS, STANCE_CLAIMS, STORIES, RANKED_ARTICLES = 800, 700, 250, 500
+# One in so many fm2 claims is also shown without its evidence.
+WITHHELD_EVERY = 5
 # A user's file with fewer claims than this keeps the calibration that it started with.
 FEWEST_TO_CALIBRATE = 250
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
-    out: Path
-    work: Path
-    runtime: Runtime
-    seed: int = 0
-    models_dir: Path | None = None
-
-    def encode(self, examples: Sequence[Example]) -> list[EncodedExample]:
-        return encode_examples(examples, Encoders(self.runtime, self.models_dir), self.work)
-
-    def new_reader(self) -> Reader:
-        torch.manual_seed(self.seed)
-        return Reader(self.runtime, self.models_dir, training=True)
-
-    def selector(self, items: Sequence[EncodedExample], start: CofCED | None = None) -> CofCED:
-        """Train the selector, or load the one that a stopped run trained on the same examples."""
-        cases = [(i.example.case.claim, i.example.label, i.example.evidence) for i in items]
-        origin = start and [float(parameter.detach().sum()) for parameter in start.parameters()]
-        kept = self.work / f"selector-{digest((cases, self.seed, origin))}.safetensors"
-        if not kept.exists():
-            weights.save_module(train_selector(items, self.seed, self.runtime.device, start), kept)
-        model = CofCED(selecting.CONFIG).eval()
-        model.load_state_dict(read_tensors(kept))
-        return model
+def _part(examples: list[Example], share: float) -> list[Example]:
+    return examples[: int(len(examples) * share)]
 
 
-def public_examples(data: Path, seed: int, share: float) -> list[Example]:
-    def part(examples: list[Example]) -> list[Example]:
-        return examples[: int(len(examples) * share)]
+def marked_examples(data: Path, share: float) -> list[Example]:
+    """The sets in which people marked the evidence."""
+    sets = (
+        corpora.searched_set(data, "fm2", "train"),
+        corpora.searched_set(data, "climate", "train"),
+        corpora.read_split(data, "wice", "train")[0],
+    )
+    return [example for each in sets for example in _part(each, share)]
 
+
+def drawn_examples(data: Path, seed: int, share: float) -> list[Example]:
+    """The rest of a course, which each seed draws or writes afresh."""
     return [
         *corpora.politifact(data, seed, share),
-        *part(corpora.searched_set(data, "fm2", "train")),
-        *part(corpora.searched_set(data, "climate", "train")),
-        *part(corpora.read_split(data, "wice", "train")[0]),
-        *part(corpora.read_split(data, "rawfc", "train")[0]),
-        *part(corpora.stance_groups(data, seed)),
+        *_part(corpora.read_split(data, "rawfc", "train")[0], share),
+        *_part(corpora.stance_groups(data, seed)[:STANCE_CLAIMS], share),
         *corpora.made_up(data, seed, share),
+        *stories(seed, int(STORIES * share)),
+        *interviews(seed, int(STORIES * share)),
     ]
 
 
@@ -82,31 +66,48 @@ def calibration_examples(data: Path, share: float) -> list[Example]:
         corpora.searched_set(data, "fm2", "dev"),
         corpora.searched_set(data, "climate", "dev"),
     )
-    return [example for each in sets for example in each[: int(len(each) * share)]]
+    return [example for each in sets for example in _part(each, share)]
+
+
+def course(
+    items: Sequence[EncodedExample], selector: CofCED, reader: Reader, view: View, seed: int
+) -> list[Lesson]:
+    rng = random.Random(seed)
+    fm2, climate = ([i for i in items if i.example.source == name] for name in ("fm2", "climate"))
+    rest = [item for item in items if item.example.source not in ("fm2", "climate")]
+    # The untuned reader is already good at fm2, so part of it is enough.
+    fm2 = rng.sample(fm2, min(len(fm2), FM2_CLAIMS))
+    taught = [
+        *lessons([*rest, *fm2], selector, reader),
+        *lessons(fm2[::WITHHELD_EVERY], selector, reader, View.WITHHELD),
+        *lessons(climate, selector, reader, view),
+    ]
+    return rng.sample(taught, len(taught))
 
 
 def rebuild(run: Run, data: Path, share: float = 1) -> None:
     """Train the shipped weights from the public sets in `data`."""
-    items = run.encode(public_examples(data, run.seed, share))
-    held_out = run.encode(calibration_examples(data, share))
-    selector, reader = run.selector(items), run.new_reader()
-    # The untuned reader is already good at fm2, so half of it is enough.
-    every = enumerate(lessons(items, selector, reader))
-    taught = [lesson for place, lesson in every if lesson.source != "fm2" or place % 2]
-    random.Random(run.seed).shuffle(taught)
-    steady, total = int(STEADY_LESSONS * share), int(ALL_LESSONS * share)
-    tune(reader, taught[:steady], run.work, (1, 1))
-    told = run.encode(stories(run.seed, int(STORIES * share)))
-    closing = taught[steady:total] + lessons(told, selector, reader)
-    random.Random(run.seed).shuffle(closing)
-    tune(reader, closing, run.work, (1, 0))
-    _save(run, selector, reader)
+    marked = marked_examples(data, share)
+    drawn = [drawn_examples(data, run.seed + turn, share) for turn in range(len(COURSES))]
+    articles = [e for e in drawn[0] if e.source == "politifact" and e.explanation]
+    random.Random(run.seed).shuffle(articles)
+    ranker = run.ranker([*marked, *articles[: int(RANKED_ARTICLES * share)]])
+
+    shared, *draws = (run.encode(each, ranker) for each in (marked, *drawn))
+    selector = run.selector([item for items in (shared, *draws) for item in items])
+    reader = run.new_reader()
+    for turn, (items, (view, rates)) in enumerate(zip(draws, COURSES, strict=True)):
+        taught = course([*shared, *items], selector, reader, view, run.seed + turn)
+        tune(reader, taught, run.work, rates)
+    _save(run, ranker, selector, reader)
+    held_out = run.encode(calibration_examples(data, share), ranker)
     weights.save_calibration(calibrate(held_out, selector, reader, run.work), run.out)
 
 
-def _save(run: Run, selector: CofCED, reader: Reader) -> None:
+def _save(run: Run, ranker: Ranker, selector: CofCED, reader: Reader) -> None:
     # The calibration is written last, so an unfinished folder is never taken for a finished one.
     (run.out / weights.CALIBRATION).unlink(missing_ok=True)
+    weights.save_module(ranker.tuning, run.out / weights.RANKER)
     weights.save_module(selector, run.out / weights.SELECTOR)
     weights.save_module(reader.tuning, run.out / weights.READER)
 
@@ -127,10 +128,11 @@ def adapt(run: Run, examples: Sequence[Example], start: weights.Weights) -> None
     own = rng.sample(examples, len(examples))
     spared = len(own) // 5 if len(own) >= FEWEST_TO_CALIBRATE else 0
     made_up = len(own) // 3
-    items = run.encode(
-        [*own[spared:], *contrasts(run.seed, made_up, []), *stories(run.seed, made_up)]
-    )
-    selector, reader = CofCED(selecting.CONFIG), run.new_reader()
+    selector, reader, ranking = CofCED(selecting.CONFIG), run.new_reader(), RankerTuning()
+    start.fill(ranking, weights.RANKER)
+    ranker = Ranker(run.runtime, ranking, run.models_dir)
+    made = [*contrasts(run.seed, made_up, []), *stories(run.seed, made_up)]
+    items = run.encode([*own[spared:], *made], ranker)
     start.fill(selector, weights.SELECTOR)
     start.fill(reader.tuning, weights.READER)
     selector = run.selector(items, selector)
@@ -145,7 +147,8 @@ def adapt(run: Run, examples: Sequence[Example], start: weights.Weights) -> None
         run.work,
         (0.4, 0),
     )
-    _save(run, selector, reader)
+    _save(run, ranker, selector, reader)
     if spared:
-        calibration = calibrate(run.encode(own[:spared]), selector, reader, run.work)
+        held_out = run.encode(own[:spared], ranker)
+        calibration = calibrate(held_out, selector, reader, run.work)
     weights.save_calibration(calibration, run.out)

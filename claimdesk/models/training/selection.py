@@ -16,12 +16,11 @@ from claimdesk.models.training.examples import Example
 
 EPOCHS, RATE = 3, 3e-3
 # On the subject, but no evidence either way.
-RELATED = 0.25
-RESTATES = 0.5
+RELATED = 0.3
 
 
 def restates(example: Example, sentence: Sentence) -> bool:
-    return wording.restated_share(example.case.claim, sentence.text) >= RESTATES
+    return wording.restated_share(example.case.claim, sentence.text) >= wording.RESTATES
 
 
 def passes_judgement(example: Example, sentence: Sentence) -> bool:
@@ -46,13 +45,16 @@ def sentence_mark(example: Example, sentence: Sentence, oracle: bool) -> float:
     return float(oracle) if example.explanation else math.nan
 
 
+def sentence_marks(example: Example, sentences: list[Sentence], oracle: list[bool]) -> Tensor:
+    pairs = zip(sentences, oracle, strict=True)
+    return torch.tensor([sentence_mark(example, *pair) for pair in pairs], dtype=torch.float32)
+
+
 def target(item: EncodedExample, labels: Sequence[str]) -> cofced.Target:
-    oracles = item.tensors["oracle"].tolist()
-    marks = [
-        sentence_mark(item.example, *pair) for pair in zip(item.sentences, oracles, strict=True)
-    ]
     return cofced.Target(
-        torch.tensor(marks, dtype=torch.float32).split(selector.report_sizes(item.sentences)),
+        sentence_marks(item.example, item.ranked.sentences, item.oracle).split(
+            item.ranked.report_sizes
+        ),
         labels.index(item.example.label) if item.example.label in labels else -1,
     )
 
@@ -94,16 +96,15 @@ def train_cofced(
 
 
 def train_selector(
-    items: Sequence[EncodedExample], seed: int, device: torch.device, start: cofced.CofCED | None
-) -> cofced.CofCED:
-    torch.manual_seed(seed)
-    model = (start or cofced.CofCED(selector.CONFIG)).to(device)
-    pairs = [
-        (
-            selector.model_input(item.example.case.claim, item.sentences, item.tensors),
-            target(item, selector.CONFIG.labels),
-        )
-        for item in items
-    ]
-    train_cofced(model, pairs, seed=seed, epochs=EPOCHS, rate=RATE / 10 if start else RATE)
-    return model.cpu()
+    model: cofced.CofCED,
+    items: Sequence[EncodedExample],
+    seed: int,
+    device: torch.device,
+    fresh: bool,
+) -> None:
+    labels = selector.CONFIG.labels
+    pairs = [(selector.model_input(item.ranked), target(item, labels)) for item in items]
+    train_cofced(
+        model.to(device), pairs, seed=seed, epochs=EPOCHS, rate=RATE if fresh else RATE / 10
+    )
+    model.cpu()

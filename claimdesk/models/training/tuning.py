@@ -14,7 +14,7 @@ from tqdm import tqdm
 from claimdesk.domain import Stance, Verdict
 from claimdesk.models.reader import BATCH_TOKENS, Passage, Reader, Reading
 from claimdesk.models.runtime import map_batches, pad
-from claimdesk.models.training.cache import Tensors, digest, fill_cache, read_tensors
+from claimdesk.models.training.cache import Tensors, digest, fill_cache, fingerprint, read_tensors
 from claimdesk.models.training.lessons import Lesson
 
 logger = logging.getLogger(__name__)
@@ -89,9 +89,8 @@ def tune(reader: Reader, lessons: Sequence[Lesson], work: Path, rates: tuple[flo
         betas=(0.9, 0.98),
         fused=True,
     )
-    start = [round(float(parameter.detach().sum()), 2) for parameter in tuning.parameters()]
     course = [(lesson.passage.ids, lesson.verdict, lesson.stances) for lesson in lessons]
-    checkpoint = work / f"reader-{digest((start, course, rates, peaks))}.pt"
+    checkpoint = work / f"reader-{digest((fingerprint(tuning), course, rates, peaks))}.pt"
     done, steps = 0, -(-len(lessons) // LESSONS_PER_STEP)
     if checkpoint.exists():
         done, weights, moments = torch.load(checkpoint, "cpu", weights_only=True)

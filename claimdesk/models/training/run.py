@@ -1,0 +1,79 @@
+"""One run of `claimdesk train`: where it works, and the steps that it keeps on disk."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from torch import nn
+
+from claimdesk.models import selector, weights
+from claimdesk.models.cofced import CofCED
+from claimdesk.models.encoders import SentenceEncoder
+from claimdesk.models.ranker import Candidates, Ranker, RankerTuning
+from claimdesk.models.reader import Reader
+from claimdesk.models.runtime import Runtime
+from claimdesk.models.training.cache import digest, fingerprint, read_tensors
+from claimdesk.models.training.encoding import (
+    EncodedExample,
+    encode_examples,
+    oracle_marks,
+    shortlisted,
+)
+from claimdesk.models.training.examples import Example
+from claimdesk.models.training.ranking import Ranking, train_cross_encoder, train_skimmer
+from claimdesk.models.training.selection import sentence_marks, train_selector
+
+Module = TypeVar("Module", bound=nn.Module)
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    out: Path
+    work: Path
+    runtime: Runtime
+    seed: int = 0
+    models_dir: Path | None = None
+
+    def new_reader(self) -> Reader:
+        torch.manual_seed(self.seed)
+        return Reader(self.runtime, self.models_dir, training=True)
+
+    def encode(self, examples: Sequence[Example], ranker: Ranker) -> list[EncodedExample]:
+        untuned = SentenceEncoder(self.runtime, self.models_dir)
+        return encode_examples(examples, ranker, untuned, self.work)
+
+    def ranker(self, examples: Sequence[Example]) -> Ranker:
+        teacher, rankings = SentenceEncoder(self.runtime, self.models_dir), []
+        for example, sentences in shortlisted(examples):
+            oracle = oracle_marks(example, sentences, teacher)
+            if (marks := sentence_marks(example, sentences, oracle).nan_to_num()).any():
+                rankings.append(Ranking(Candidates.of(example.case.claim, sentences), marks))
+        torch.manual_seed(self.seed)
+        tuning = RankerTuning()
+        learner = Ranker(self.runtime, tuning, self.models_dir, training=True)
+        self._once(tuning, examples, lambda: train_skimmer(learner, rankings, teacher, self.seed))
+        self._once(tuning, examples, lambda: train_cross_encoder(learner, rankings, self.seed))
+        return Ranker(self.runtime, tuning, self.models_dir)
+
+    def selector(self, items: Sequence[EncodedExample], start: CofCED | None = None) -> CofCED:
+        torch.manual_seed(self.seed)
+        model = start or CofCED(selector.CONFIG)
+        return self._once(
+            model,
+            [item.example for item in items],
+            lambda: train_selector(model, items, self.seed, self.runtime.device, fresh=not start),
+        )
+
+    def _once(
+        self, module: Module, examples: Sequence[Example], train: Callable[[], None]
+    ) -> Module:
+        """Train in place, or load what a stopped run made from the same start and examples."""
+        cases = [(example.case.claim, example.label, example.evidence) for example in examples]
+        kept = self.work / f"{digest((cases, self.seed, fingerprint(module)))}.safetensors"
+        if not kept.exists():
+            train()
+            weights.save_module(module, kept)
+        module.load_state_dict(read_tensors(kept))
+        return module.eval()
