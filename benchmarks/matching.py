@@ -13,8 +13,9 @@ from statistics import mean
 import click
 
 from claimdesk.domain import Claim
-from claimdesk.evaluation.scratch import every_row, queue_claims, scratch_desk
+from claimdesk.evaluation.scratch import queue_claims, scratch_desk
 from claimdesk.intake.claims import read_claims
+from claimdesk.intake.gold import every_row
 from claimdesk.models import similar
 from claimdesk.services.matching import CLOSE_SCORE, ClaimFinder, embed_some_claims, plain_words
 from claimdesk.settings import load_settings

@@ -12,7 +12,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
-@click.option("--reports", type=FILE, help="The reports for a file of claims, as JSON Lines.")
+@click.option("--reports", type=FILE, help="The reports for a file of claims.")
 @click.option("--out", type=FOLDER, default="weights", show_default=True, help="Where to write.")
 @click.option("--work", type=FOLDER, help="Where to keep finished steps.  [default: OUT/work]")
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
@@ -38,7 +38,7 @@ def train(
     share: float,
     profile: str,
 ) -> None:
-    """Train the selector and the reader.
+    """Train the models that choose and read the evidence.
 
     If SOURCE is the folder of public data sets, this rebuilds the shipped weights. If it is
     a file of your own labelled claims, this carries on from the weights in use. Run the same
@@ -61,12 +61,13 @@ def train(
     from claimdesk.models.paper import recipe as paper_recipe
     from claimdesk.models.runtime import choose_runtime
     from claimdesk.models.training import recipe
+    from claimdesk.models.training.run import Run
     from claimdesk.models.weights import Weights
     from claimdesk.settings import load_settings
 
     settings = load_settings()
     runtime = choose_runtime(settings.device)
-    run = recipe.Run(out, work or out / "work", runtime, seed, settings.models_dir)
+    run = Run(out, work or out / "work", runtime, seed, settings.models_dir)
     logger = logging.getLogger("claimdesk.models")
     logger.setLevel(logging.INFO)
     logger.propagate = False

@@ -15,8 +15,8 @@ from statistics import mean
 from typing import IO
 
 from claimdesk.domain import ClaimdeskError, InputError, Report
-from claimdesk.evaluation.scratch import every_row
 from claimdesk.intake.claims import read_claims
+from claimdesk.intake.gold import every_row
 from claimdesk.intake.reports import read_reports
 from claimdesk.settings import Settings
 

@@ -1,7 +1,6 @@
 """Running a labelled claims file through the product's pipeline."""
 
 import random
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,20 +8,14 @@ from pathlib import Path
 from more_itertools import chunked
 
 from claimdesk.domain import Claim, ClaimdeskError, InputError, Stance, Status, Verdict
-from claimdesk.evaluation.scratch import every_row, queue_claims
+from claimdesk.evaluation.scratch import queue_claims
 from claimdesk.intake.claims import read_claims
+from claimdesk.intake.gold import GoldSpan, every_row, gold_of
 from claimdesk.intake.reports import read_reports
 from claimdesk.services.desk import Desk
 from claimdesk.services.indexing import REPORTS_PER_COMMIT, store_reports
 from claimdesk.services.results import Result, stream_results
 from claimdesk.storage import reports
-
-
-@dataclass(frozen=True, slots=True)
-class GoldSpan:
-    report: str
-    start: int
-    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,20 +98,6 @@ def _store_corpus(desk: Desk, examples: Sequence[Example], corpus: Path) -> None
 
 
 def _example(claim: Claim) -> Example:
-    gold = {name.strip().lower(): value for name, value in claim.metadata.items()}
-    name = claim.id or claim.text[:60]
-    label = re.sub(r"[\s-]+", "_", str(gold.get("label") or "").strip().lower())
-    if label and label not in list(Verdict):
-        raise InputError(f"The claim {name!r} has the label {label!r}; use {', '.join(Verdict)}.")
-    try:
-        evidence = tuple(
-            GoldSpan(str(span["report"]), int(span["start"]), int(span["end"]))
-            for span in gold.get("evidence") or ()
-            if span.get("stance") != Stance.NEUTRAL
-        )
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise InputError(
-            f"The `evidence` of {name!r} must list objects with `report`, `start` and `end`."
-        ) from None
-    explanation = str(gold.get("explanation") or "") or None
-    return Example(claim, Verdict(label) if label else None, evidence, explanation)
+    gold = gold_of(claim)
+    sided = tuple(span for span in gold.evidence if span.stance is not Stance.NEUTRAL)
+    return Example(claim, Verdict(gold.label) if gold.label else None, sided, gold.explanation)

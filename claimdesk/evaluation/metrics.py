@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from claimdesk.domain import Verdict
-from claimdesk.evaluation.labelled import GoldSpan, Outcome
+from claimdesk.evaluation.labelled import Outcome
+from claimdesk.intake.gold import GoldSpan
 
 VERDICTS = list(Verdict)
 SUPPORTED, REFUTED = VERDICTS.index(Verdict.SUPPORTED), VERDICTS.index(Verdict.REFUTED)

@@ -4,17 +4,14 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from more_itertools import chunked
 
 from claimdesk import migrations
-from claimdesk.domain import Claim, InputError, RowError
+from claimdesk.domain import Claim
 from claimdesk.services import submission
 from claimdesk.services.desk import Desk
 from claimdesk.settings import Settings
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -33,11 +30,3 @@ def queue_claims(desk: Desk, claims: Iterable[Claim]) -> None:
     for some in chunked(claims, submission.CLAIMS_PER_TRANSACTION):
         with desk.database.write() as connection:
             submission.accept(connection, some, urgent=False)
-
-
-def every_row(path: Path, rows: Iterable[T | RowError]) -> Iterator[T]:
-    """Stop at a bad row, since figures for part of a file would pass for the whole."""
-    for row in rows:
-        if isinstance(row, RowError):
-            raise InputError(f"{path.name}, row {row.row}: {row.message}")
-        yield row

@@ -53,6 +53,14 @@ class Output:
     def sentence_logits(self) -> Tensor:
         return self.features.sum(-1)
 
+    @property
+    def scores(self) -> Tensor:
+        """[M, T, 5]: the four features and their sum, each between 0 and 1."""
+        scores = torch.cat([self.features, self.sentence_logits[..., None]], -1).sigmoid()
+        # The fourth term is a penalty: with none, a sentence is wholly new.
+        scores[..., 3] = (2 * scores[..., 3]).clamp_max(1)
+        return scores
+
 
 def _max_pool(states: Tensor, mask: Tensor) -> Tensor:
     pooled = states.masked_fill(~mask[..., None], -math.inf).amax(-2)

@@ -12,8 +12,8 @@ from claimdesk.models.selector import Pick
 
 MAX_SPANS = 8
 TAKES_A_SIDE = 0.2
-# The weights of CofCED and the cross-encoder in the order of spans, beside the reader's 1.
-SELECTOR_SAY, CROSS_SAY = 0.5, 0.2
+# The weights of CofCED and the ranker in the order of spans, beside the reader's 1.
+SELECTOR_SAY, RANKER_SAY = 0.5, 0.5
 SIDES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}
 
 FOREIGN_CLAIM = "The claim is not in English, and the models read only English."
@@ -77,7 +77,7 @@ def _evidence(picks: list[Pick], chances: Tensor, verdict: Verdict) -> tuple[Spa
     worth = [
         math.log(sided + 1e-4)
         + SELECTOR_SAY * math.log(pick.scores.overall + 1e-4)
-        + CROSS_SAY * pick.nearness
+        + RANKER_SAY * pick.nearness
         for pick, sided in zip(picks, (supports + refutes).tolist(), strict=True)
     ]
     decided = verdict is not Verdict.NOT_ENOUGH_EVIDENCE

@@ -26,7 +26,8 @@ BATCH_TOKENS = 2048
 UNDECIDED = "There is not enough evidence to decide."
 NOTHING_FOUND = "There is not enough evidence, because no report addresses the claim."
 
-_FOOTNOTE = re.compile(r"\s*\[\d+\]")
+# A report's own footnote marks would read as our citations.
+FOOTNOTE = re.compile(r"\s*\[\d+\]")
 _CONNECTIVE = re.compile(
     r"^(But|And|So|Yet|(However|In fact|Indeed|Still|Also|Instead|Overall|For example"
     r"|In other words|Well),) +(?=\w)"
@@ -48,8 +49,7 @@ class _Statement:
 
 
 def _plain(span: Span) -> str:
-    # A report's own footnote marks would read as our citations.
-    return " ".join(_FOOTNOTE.sub("", span.text).split())
+    return " ".join(FOOTNOTE.sub("", span.text).split())
 
 
 def _source_text(span: Span) -> str:

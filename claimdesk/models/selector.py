@@ -132,6 +132,10 @@ def _need(ranked: Ranked, overall: list[float], nearness: Tensor) -> list[float]
     return need
 
 
+def scores_of(row: Tensor) -> Scores:
+    return Scores(*(round(score, 4) for score in row.tolist()))
+
+
 def _picks(ranked: Ranked, scores: Tensor, selected: Tensor) -> list[Pick]:
     """`scores` is [sentences, the fields of Scores]."""
     overall = (scores[:, -1] * selected).tolist()
@@ -144,29 +148,29 @@ def _picks(ranked: Ranked, scores: Tensor, selected: Tensor) -> list[Pick]:
         for sentence, cosine in zip(ranked.sentences, ranked.cosines.tolist(), strict=True)
         if cosine > SUBJECT_COSINE or sentence.titled_match > SUBJECT_MATCH
     }
-    picks: list[Pick] = []
-    for index in sorted(range(len(need)), key=lambda i: -need[i]):
-        if not need[index] or len(picks) == MAX_PICKS:
-            break
-        sentence = ranked.sentences[index]
-        if not any(wording.is_copy(sentence.wording, pick.sentence.wording) for pick in picks):
-            rounded = Scores(*(round(score, 4) for score in scores[index].tolist()))
-            on_subject = sentence.report.id in subject
-            picks.append(Pick(sentence, rounded, float(nearness[index]), on_subject))
-    return picks
+    needed = sorted((i for i in range(len(need)) if need[i]), key=lambda index: -need[index])
+    return [
+        Pick(
+            sentence,
+            scores_of(scores[index]),
+            float(nearness[index]),
+            sentence.report.id in subject,
+        )
+        for index in needed[:MAX_PICKS]
+        for sentence in [ranked.sentences[index]]
+    ]
 
 
 @torch.no_grad()
 def select(model: cofced.CofCED, cases: Sequence[Ranked]) -> list[list[Pick]]:
-    """Return each claim's sentences worth reading, most needed first, each wording once."""
+    """Return each claim's sentences worth reading, most needed first."""
     picks: list[list[Pick]] = []
     for batch in chunked(cases, CLAIMS_PER_BATCH):
         output = model([model_input(ranked) for ranked in batch])
         sizes = torch.tensor([size for ranked in batch for size in ranked.report_sizes])
         real = torch.arange(output.visited.shape[1]) < sizes[:, None]
-        scores = torch.cat([output.features, output.sentence_logits[..., None]], 2)[real].sigmoid()
-        # The fourth term is a penalty: with none, a sentence is wholly new.
-        scores[:, 3] = (2 * scores[:, 3]).clamp_max(1)
         counts = [len(ranked.sentences) for ranked in batch]
-        picks += map(_picks, batch, scores.split(counts), output.selected[real].split(counts))
+        picks += map(
+            _picks, batch, output.scores[real].split(counts), output.selected[real].split(counts)
+        )
     return picks

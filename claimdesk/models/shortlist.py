@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from claimdesk.domain import Case, Report
 from claimdesk.intake.sentences import sentence_spans
-from claimdesk.models.wording import FUNCTION_WORDS, words
+from claimdesk.models.wording import FUNCTION_WORDS, copy_key
 
 MAX_SENTENCES = 256
 # The telling sentences of an article often share no word with the claim, so the best report
@@ -191,7 +191,7 @@ def _without_copies(sentences: Iterable[Sentence]) -> list[Sentence]:
     kept: dict[object, Sentence] = {}
     for sentence in sentences:
         if _STEM.search(sentence.text):
-            kept.setdefault((sentence.asks, *words(sentence.wording)), sentence)
+            kept.setdefault((sentence.asks, copy_key(sentence.wording)), sentence)
         if len(kept) == MAX_SENTENCES:
             break
     return list(kept.values())

@@ -35,6 +35,13 @@ JUDGEMENTS = {Verdict.SUPPORTED: CONFIRMS, Verdict.REFUTED: DISPUTES}
 RESTATES = 0.5
 
 _WORD = re.compile(r"\w+")
+_WORD_OR_SIGN = re.compile(r"\w+|(?<!\w)[-\u2212+](?=\d)|[$€£%<>?]")
+# As in "LEEDS, May 3 (Wire) - " or "Update: ".
+_DATELINE = re.compile(
+    r"[A-Z]{3}[^:\n\u2013\u2014]{0,45}?( --? |\s?[\u2013\u2014]\s?)(?=[A-Z\"“])"
+    r"|(?i:updated?|breaking|exclusive|just in|live): "
+)
+_DOUBTS = re.compile(r"claim|rumou?r|satire|opinion", re.I)
 
 
 def words(text: str) -> list[str]:
@@ -47,13 +54,12 @@ def restated_share(claim: str, sentence: str) -> float:
     return len(pairs & set(pairwise(words(sentence)))) / max(len(pairs), 1)
 
 
-def is_copy(first: str, second: str) -> bool:
-    """Whether one sentence is the other with a few words added, such as a dateline.
+def copy_key(text: str) -> tuple[str, ...]:
+    """What all copies of a sentence share: its words and signs in order, without a dateline.
 
-    A changed word is never a copy: it may be the number or the name that the two dispute.
+    Any other change may be the very name or number that two reports dispute.
     """
-    shorter, longer = sorted((set(words(first)), set(words(second))), key=len)
-    same_sense = all(
-        len(cue.findall(first)) == len(cue.findall(second)) for cue in (NEGATION, DISPUTES)
-    )
-    return shorter <= longer and len(shorter) >= 0.75 * len(longer) and same_sense
+    dateline = _DATELINE.match(text)
+    if dateline and not _DOUBTS.search(dateline[0]) and not DISPUTES.search(dateline[0]):
+        text = text[dateline.end() :]
+    return tuple(_WORD_OR_SIGN.findall(text.casefold()))

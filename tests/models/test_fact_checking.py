@@ -12,6 +12,7 @@ COUNTED = "Keepers at Calder Bay zoo counted 14 penguins in their annual census.
 ENDED = "The last ferry from Tolland to Skerry Island sailed in 2021, when the route was shut."
 RUNNING = "The ferry between Tolland and Skerry Island has run every day since 1998 and still does."
 DOUBLED = "The tourist tax in Marlow Heights went from $2 to $4 a night on Monday."
+ASKED = "Has Marlow Heights doubled its tourist tax?"
 UNRELATED = [
     "A bakery in Orwell won a national prize for its rye bread. The owner thanked her staff.",
     "Heavy snow closed the mountain pass on Sunday. Ploughs cleared it by the evening.",
@@ -56,7 +57,20 @@ CASES = {
     ),
     "echo beside a fact": (FERRY, [f'A post says: "{FERRY}"', RUNNING], REFUTED),
     "conflict": (FERRY, [ENDED, RUNNING], MIXED),
+    "the same words, reversed": (
+        "Tolland beat Orwell in the final.",
+        ["Tolland beat Orwell in Saturday's final.", "Orwell beat Tolland in Saturday's final."],
+        MIXED,
+    ),
     "conflicting numbers": (ZOO, [COUNTED, "Calder Bay zoo is home to just 6 penguins."], MIXED),
+    "a question alone": (TAX, [f"{ASKED} The treasurer has yet to reply."], UNKNOWN),
+    "answered yes": (TAX, [f"{ASKED} Yes, as of Monday."], SUPPORTED),
+    "answered no": (TAX, [f"{ASKED} No."], REFUTED),
+    "a half-truth": (
+        TAX,
+        [f'A meme says "{TAX}" It is half right: the tax doubled for hotels but fell for tents.'],
+        MIXED,
+    ),
     "unrelated only": (TAX, [], UNKNOWN),
 }  # fmt: skip
 

@@ -1,10 +1,11 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimdesk.domain import Case, Report
 from claimdesk.intake.sentences import MAX_SENTENCE_CHARACTERS, sentence_spans
 from claimdesk.models.shortlist import MAX_SENTENCES, Shortlister
-from claimdesk.models.wording import is_copy
+from claimdesk.models.wording import copy_key
 
 PIECES = [
     "Dr. Okafor",
@@ -52,8 +53,27 @@ def test_a_very_long_report_is_cut_to_the_sentences_that_match():
     assert len(found) <= MAX_SENTENCES
 
 
-def test_a_dateline_makes_a_copy_but_a_changed_number_or_a_denial_does_not():
-    story = "The council will hire 40 new teachers for its schools next year."
-    assert is_copy(story, f"LEEDS (Wire) - {story}")
-    assert not is_copy(story, story.replace("40", "14"))
-    assert not is_copy(story, story.replace("will", "will not"))
+STORY = "The council raised its tax on hotels from 4% to 6% in Leeds."
+
+
+@pytest.mark.parametrize("opening", ["LEEDS (Wire) - ", "LEEDS, May 3 — ", "Update: "])
+def test_a_dateline_makes_a_copy(opening):
+    assert copy_key(opening + STORY) == copy_key(STORY)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        STORY.replace("4%", "14%"),
+        STORY.replace("4%", "-4%"),
+        STORY.replace("4% to 6%", "6% to 4%"),
+        STORY.replace("raised", "never raised"),
+        STORY.replace("The council", "The county council"),
+        STORY.replace(".", "?"),
+        f"FALSE - {STORY}",
+        f"CLAIM - {STORY}",
+        f"A post says: {STORY}",
+    ],
+)
+def test_no_other_change_does(other):
+    assert copy_key(other) != copy_key(STORY)

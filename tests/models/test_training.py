@@ -1,13 +1,21 @@
 import json
+import shutil
 
 import pytest
 import torch
 
-from claimdesk.domain import Stance, Verdict
+from claimdesk.domain import Case, Report, Scores, Stance, Verdict
+from claimdesk.intake.gold import GoldSpan
+from claimdesk.models.decision import Calibration
+from claimdesk.models.selector import Pick, Ranked
 from claimdesk.models.training import tuning
 from claimdesk.models.training.calibration import fit
 from claimdesk.models.training.contrasts import contrasts
 from claimdesk.models.training.corpora import verdict_of
+from claimdesk.models.training.encoding import EncodedExample
+from claimdesk.models.training.examples import Example
+from claimdesk.models.training.lessons import View, lesson
+from claimdesk.models.training.phrases import HALF_TRUTHS
 from claimdesk.models.weights import Weights
 
 REPORTS = [
@@ -50,16 +58,20 @@ def test_a_stopped_run_on_a_user_s_file_resumes_and_writes_new_weights(
     assert len(steps) == 3
     trained, shipped = Weights.read(tmp_path / "out"), Weights.read()
     assert [name for name in shipped.files if trained.files[name] == shipped.files[name]] == [
-        "calibration.json"
+        "ranker.safetensors",
+        "calibration.json",
     ]
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"label": "true"}, "line 2: the label must be one of supported, refuted"),
-        ({"reports": ["z"]}, "line 2: there is no report with the id z"),
-        ({"claim": " "}, "line 2: The claim is empty"),
+        ({"label": "true"}, "has the label 'true'; use supported, refuted"),
+        ({"reports": ["z"]}, "names the unknown report 'z'"),
+        ({"evidence": [{"report": "z", "start": 0, "end": 9}]}, "names the unknown report 'z'"),
+        ({"evidence": [{"report": "b", "start": 9, "end": 9}]}, "does not run forwards"),
+        ({"evidence": [{"report": "b", "start": 0, "end": 99}]}, "ends after its report"),
+        ({"claim": " "}, "row 2: "),
     ],
 )
 def test_a_bad_line_is_named(train, change, message):
@@ -73,7 +85,29 @@ def test_contrasts_are_seeded_and_their_stances_give_their_verdicts():
     assert examples == contrasts(7, 500, [])
     assert {example.label for example in examples} == set(Verdict)
     for example in examples:
-        assert verdict_of({Stance.NEUTRAL, *(s.stance for s in example.evidence)}) == example.label
+        stances = {Stance.NEUTRAL, *(span.stance for span in example.evidence)}
+        texts = [report.text for report in example.case.reports]
+        half_true = any(ruling in text for ruling in HALF_TRUTHS for text in texts)
+        assert example.label == (Verdict.MIXED if half_true else verdict_of(stances))
+
+
+def test_a_lesson_gets_the_evidence_that_the_selector_missed_or_else_goes_without_it(verifier):
+    claim = "The zoo has 14 penguins."
+    proof, aside = "Keepers counted 14 penguins.", "The zoo feeds its penguins at noon."
+    cited, found = Report("a", proof), Report("b", aside)
+    gold = GoldSpan("a", 0, len(proof), Stance.SUPPORTS)
+    example = Example("own", Case(claim, (cited, found)), "supported", None, (gold,))
+    sentences = verifier.shortlist(example.case)
+    item = EncodedExample(example, Ranked(claim, sentences, {}), [False] * len(sentences))
+    picks = {s.text: Pick(s, Scores(1, 1, 1, 1, 1)) for s in sentences}
+
+    def taught(texts, view):
+        made = lesson(item, [picks[text] for text in texts], verifier.reader, view)
+        read = [pick.sentence.text for pick in made.passage.picks]
+        return made.verdict, dict(zip(read, (stance for stance, _ in made.stances), strict=True))
+
+    assert taught([aside], View.SELECTED) == ("supported", {proof: "supports", aside: "neutral"})
+    assert taught(picks, View.WITHHELD) == ("not_enough_evidence", {aside: "neutral"})
 
 
 def test_calibration_tempers_an_overconfident_reader_and_declines_its_guesses():
@@ -84,3 +118,18 @@ def test_calibration_tempers_an_overconfident_reader_and_declines_its_guesses():
     calibration = fit(logits, labels, ["one"] * 3000)
     assert calibration.scale == pytest.approx(0.25, abs=0.03)
     assert 0.7 < calibration.decided_above < 0.95
+
+
+def test_a_few_easy_claims_do_not_make_a_calibration_bolder():
+    labels = torch.arange(50) % 2
+    logits = 3 * torch.nn.functional.one_hot(labels, 4).float()
+    start = Calibration(scale=0.8, decided_above=0.8)
+    assert fit(logits, labels, ["own"] * 50).scale > 1
+    fitted = fit(logits, labels, ["own"] * 50, start)
+    assert (fitted.scale, fitted.decided_above) == (0.8, 0.8)
+
+
+def test_the_weights_in_use_are_not_overwritten(train, tmp_path, monkeypatch):
+    shutil.copytree(Weights.read().folder, tmp_path / "live")
+    monkeypatch.setenv("CLAIMDESK_WEIGHTS_DIR", str(tmp_path / "live"))
+    assert "holds the weights in use" in train(CLAIMS, out="live").output

@@ -8,7 +8,7 @@ from claimdesk.models.paper.features import Item, evidence_marks
 from claimdesk.models.paper.labels import verdict_for
 from claimdesk.models.paper.reading import read_case
 from claimdesk.models.runtime import PLAIN
-from claimdesk.models.training.recipe import Run
+from claimdesk.models.training.run import Run
 from tests.paper.samples import record, write_liar_raw
 
 

@@ -7,7 +7,7 @@ import pytest
 from claimdesk.domain import Case, Finding, Report, Verdict
 from claimdesk.models import pipeline
 from claimdesk.models.paper import copa_training, weights
-from claimdesk.models.training.recipe import Run
+from claimdesk.models.training.run import Run
 from claimdesk.settings import Settings
 from tests.paper.samples import record, write_liar_raw
 

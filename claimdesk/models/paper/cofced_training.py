@@ -19,9 +19,7 @@ def train_extractor(
     run: Run, items: Sequence[Item], config: cofced.Config, epochs: int = EPOCHS
 ) -> Extractor:
     """Train, or load what a stopped run trained on the same items. The result is as saved."""
-    cases = [
-        digest((e.case, e.label, e.evidence, e.explanation)) for e in (i.example for i in items)
-    ]
+    cases = [digest(item.example.content) for item in items]
     sizes = [len(report) for item in items for report in item.reports]
     kept = run.work / f"cofced-{digest((cases, sizes, config, run.seed, epochs, RATE))}.safetensors"
     torch.manual_seed(run.seed)

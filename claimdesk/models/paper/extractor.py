@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from claimdesk.domain import Scores, Span, Stance
+from claimdesk.domain import Span, Stance
 from claimdesk.models import cofced
-from claimdesk.models.selector import Pick
+from claimdesk.models.selector import Pick, scores_of
 from claimdesk.models.shortlist import Sentence
 
 # The evidence that is shown and summarised: the best selected sentences, within this length.
@@ -55,11 +55,9 @@ class Extractor(nn.Module):
     @torch.no_grad()
     def forward(self, reports: Sequence[Sequence[Sentence]], vectors: cofced.Input) -> Extraction:
         output = self.network([self.standardise(vectors)])
-        scores = torch.cat([output.features, output.sentence_logits[..., None]], -1).sigmoid()
-        # The fourth term is a penalty: with none, a sentence is wholly new.
-        scores[..., 3] = (2 * scores[..., 3]).clamp_max(1)
+        scores = output.scores
         picks = [
-            Pick(reports[row][place], Scores(*(round(s, 4) for s in scores[row, place].tolist())))
+            Pick(reports[row][place], scores_of(scores[row, place]))
             for row, place in output.selected.nonzero().tolist()
         ]
         picks.sort(key=lambda pick: (-pick.scores.overall, pick.sentence.report.id))

@@ -15,7 +15,7 @@ from claimdesk.models.paper.distilbert import DistilBert
 from claimdesk.models.paper.reading import read_case
 from claimdesk.models.shortlist import Sentence
 from claimdesk.models.training.cache import Tensors, fill_cache, read_tensors
-from claimdesk.models.training.examples import Example
+from claimdesk.models.training.examples import Example, covers
 from claimdesk.models.training.oracle import oracle_sentences
 from claimdesk.models.training.run import Run
 
@@ -69,7 +69,7 @@ def evidence_marks(run: Run, items: Sequence[Item]) -> list[list[Tensor]]:
     def marks(example: Example, report: list[Sentence]) -> Tensor:
         if example.evidence or example.is_distraction(report[0]):
             gold = [span for span in example.evidence if span.stance is not Stance.NEUTRAL]
-            return torch.tensor([any(span.covers(s) for span in gold) for s in report]).float()
+            return torch.tensor([any(covers(span, s) for span in gold) for s in report]).float()
         if example.explanation:
             return oracles[_texts(report), example.explanation]
         return torch.full((len(report),), torch.nan)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from claimdesk.domain import Case, InputError, Report, clean_claim_text
-from claimdesk.models.training.examples import Example, GoldSpan
+from claimdesk.intake.gold import GoldSpan
+from claimdesk.models.training.examples import Example
 
 # How many reports the paper keeps for a claim of each set.
 RAWFC_REPORTS, LIAR_RAW_REPORTS = 12, 18

@@ -33,7 +33,7 @@ SIDES = (Verdict.SUPPORTED, Verdict.REFUTED)
 def read_source(source: Path, reports: Path | None, seed: int, share: float) -> list[Example]:
     """Read a file of claims, the folder of RAWFC or LIAR-RAW, or the folder of public sets."""
     if reports is not None:
-        examples = read_examples(source, read_reports(reports), "own")
+        examples = read_examples(source, read_reports(reports), "own", any_label=True)
     elif originals.is_original(source):
         examples = originals.read_original(source, "train")
     else:

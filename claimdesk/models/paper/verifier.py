@@ -1,7 +1,6 @@
 """The paper profile's Verifier: CofCED extracts, BART summarises, and T5 judges the summary."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from cachetools import LRUCache
@@ -10,7 +9,7 @@ from claimdesk.domain import Case, Finding, Span, Verdict
 from claimdesk.intake.sentences import sentence_spans
 from claimdesk.models import cofced, faithfulness
 from claimdesk.models.decision import FOREIGN_CLAIM, FOREIGN_REPORTS, NO_WORDS, declined
-from claimdesk.models.exclaim import NOTHING_FOUND
+from claimdesk.models.exclaim import FOOTNOTE, NOTHING_FOUND
 from claimdesk.models.language import is_foreign
 from claimdesk.models.paper.copa import Chooser, question
 from claimdesk.models.paper.distilbert import DistilBert
@@ -118,7 +117,6 @@ def cite(rationale: str, evidence: Sequence[Span]) -> str:
             n for n, span in enumerate(evidence, 1) if faithfulness.keeps_to(text, [span.text])
         )
         number = next(sources, None) if faithfulness.content_words(text) else None
-        # A report's own footnote marks would read as our citations.
-        text = re.sub(r"\s*\[\d+\]", "", text)
+        text = FOOTNOTE.sub("", text)
         parts.append(f"{text} [{number}]" if number else text)
     return " ".join(parts)

@@ -20,7 +20,7 @@ def digest(value: object) -> str:
 
 
 def fingerprint(module: nn.Module) -> str:
-    return digest([round(float(part.detach().sum()), 2) for part in module.parameters()])
+    return digest([round(float(part.sum()), 2) for part in module.state_dict().values()])
 
 
 def read_tensors(path: Path) -> Tensors:

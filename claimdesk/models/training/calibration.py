@@ -20,9 +20,13 @@ from claimdesk.models.training.tuning import lower_states, map_readings
 MOST_BACKWARDS = 0.075
 # Held-out sets are mostly true or false. This keeps them from arguing the other verdicts away.
 BIAS_PENALTY = 0.1
+FEWEST_TO_RECALIBRATE = 40
 
 
-def fit(logits: Tensor, labels: Tensor, sources: Sequence[str]) -> Calibration:
+def fit(
+    logits: Tensor, labels: Tensor, sources: Sequence[str], start: Calibration | None = None
+) -> Calibration:
+    """The result is never bolder than `start`: a few easy claims prove nothing of hard ones."""
     sizes = Counter(sources)
     shares = torch.tensor([1 / sizes[source] / len(sizes) for source in sources])
     scale, biases = torch.ones((), requires_grad=True), torch.zeros(4, requires_grad=True)
@@ -32,6 +36,8 @@ def fit(logits: Tensor, labels: Tensor, sources: Sequence[str]) -> Calibration:
         optimizer.zero_grad()
         (errors @ shares + BIAS_PENALTY * biases.square().sum()).backward()
         optimizer.step()
+        if start:
+            scale.data.clamp_max_(start.scale)
     fitted = round(scale.item(), 3), tuple(round(bias, 3) for bias in biases.tolist())
 
     probabilities = Calibration(*fitted).probabilities(logits)
@@ -40,7 +46,7 @@ def fit(logits: Tensor, labels: Tensor, sources: Sequence[str]) -> Calibration:
     lead = sides.amax(1) / sides.sum(1)
     backwards = (verdicts < 2) & (labels == 1 - verdicts)
     members = [torch.tensor([each == source for each in sources]) for source in sizes]
-    for percent in range(50, 96):
+    for percent in range(round(100 * start.decided_above) if start else 50, 100):
         decided = (verdicts < 2) & (lead >= percent / 100)
         groups = [decided & member for member in members]
         if all((backwards & group).sum() <= MOST_BACKWARDS * group.sum() for group in groups):
@@ -50,12 +56,16 @@ def fit(logits: Tensor, labels: Tensor, sources: Sequence[str]) -> Calibration:
 
 @torch.no_grad()
 def calibrate(
-    items: Sequence[EncodedExample], selector: CofCED, reader: Reader, work: Path
+    items: Sequence[EncodedExample],
+    selector: CofCED,
+    reader: Reader,
+    work: Path,
+    start: Calibration | None = None,
 ) -> Calibration:
     found = zip(items, passages(items, selector, reader), strict=True)
     pairs = [(item.example, passage) for item, passage in found if passage and item.example.label]
-    if not pairs:
-        return Calibration()
+    if len(pairs) < (FEWEST_TO_RECALIBRATE if start else 1):
+        return start or Calibration()
     read = [passage for _, passage in pairs]
     logits = map_readings(
         reader,
@@ -65,4 +75,4 @@ def calibrate(
     )
     labels = torch.tensor([list(Verdict).index(Verdict(str(e.label))) for e, _ in pairs])
     with torch.enable_grad():
-        return fit(torch.stack(logits), labels, [example.source for example, _ in pairs])
+        return fit(torch.stack(logits), labels, [example.source for example, _ in pairs], start)

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from claimdesk.domain import Case, Report, Stance, Verdict
+from claimdesk.intake.gold import GoldSpan
 from claimdesk.models.training import phrases
-from claimdesk.models.training.examples import Example, GoldSpan
+from claimdesk.models.training.examples import Example
 
 FOR, AGAINST, NEITHER = Stance.SUPPORTS, Stance.REFUTES, Stance.NEUTRAL
 SUPPORTED, REFUTED, MIXED, UNKNOWN = Verdict

@@ -1,5 +1,7 @@
 """The public sets as training examples: given, retrieved, or paired with the wrong reports."""
 
+import gzip
+import json
 import random
 import tempfile
 from collections import defaultdict
@@ -8,14 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from claimdesk.domain import Case, Document, Query, Report, Stance, Verdict
+from claimdesk.intake.gold import GoldSpan
 from claimdesk.models.training.contrasts import contrasts
-from claimdesk.models.training.examples import (
-    Example,
-    GoldSpan,
-    read_examples,
-    read_records,
-    read_reports,
-)
+from claimdesk.models.training.examples import Example, read_examples, read_reports
 from claimdesk.retrieval.embedded import EmbeddedIndex
 
 # How many politifact claims of each rating are drawn. The clear ratings teach the most.
@@ -81,7 +78,8 @@ def stance_groups(data: Path, seed: int) -> list[Example]:
     """Cases of one to three labelled passages about one claim, each passage a report."""
     rng = random.Random(seed)
     by_claim = defaultdict(list)
-    for number, record in read_records(data / "stance" / "train.jsonl.gz"):
+    lines = gzip.decompress((data / "stance" / "train.jsonl.gz").read_bytes()).splitlines()
+    for number, record in enumerate(map(json.loads, lines), 1):
         if len(record["evidence"]) < 450:
             passage = Report(f"s{number}", record["evidence"]), Stance(record["stance"])
             by_claim[record["claim"].strip()].append(passage)

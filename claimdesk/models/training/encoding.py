@@ -50,12 +50,8 @@ def encode_examples(
 
     def key(item: Shortlisted) -> object:
         example, sentences = item
-        return (
-            version,
-            example.case.claim,
-            example.explanation,
-            [(s.title, s.text) for s in sentences],
-        )
+        each = Candidates.of(example.case.claim, sentences)
+        return version, example.explanation, each.claim, each.texts, each.words.tolist()
 
     def compute(part: list[Shortlisted]) -> list[Encoded]:
         results = ranker([Candidates.of(example.case.claim, found) for example, found in part])

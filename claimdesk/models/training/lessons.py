@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from claimdesk.domain import Scores, Stance, Verdict
+from claimdesk.intake.gold import GoldSpan
 from claimdesk.intake.sentences import sentence_spans
 from claimdesk.models.cofced import CofCED
 from claimdesk.models.decision import SIDES
@@ -14,7 +15,7 @@ from claimdesk.models.reader import ALWAYS_READ, Passage, Reader
 from claimdesk.models.selector import Pick, select
 from claimdesk.models.shortlist import Sentence
 from claimdesk.models.training.encoding import EncodedExample
-from claimdesk.models.training.examples import Example, GoldSpan
+from claimdesk.models.training.examples import Example, covers
 from claimdesk.models.training.selection import passes_judgement, restates
 
 
@@ -39,7 +40,7 @@ class Lesson:
 def _stance(example: Example, sentence: Sentence, oracle: bool) -> tuple[Stance, float]:
     side = SIDES.get(Verdict(str(example.label)))
     for span in example.evidence:
-        if span.covers(sentence) and (stance := span.stance or side):
+        if covers(span, sentence) and (stance := span.stance or side):
             return stance, 1
     if example.source == "story":
         return Stance.NEUTRAL, 1
@@ -56,7 +57,7 @@ def _stance(example: Example, sentence: Sentence, oracle: bool) -> tuple[Stance,
 
 
 def _covers(span: GoldSpan, picks: Sequence[Pick]) -> bool:
-    return any(span.covers(pick.sentence) for pick in picks)
+    return any(covers(span, pick.sentence) for pick in picks)
 
 
 def _shows_its_label(example: Example, passage: Passage) -> bool:
@@ -80,7 +81,7 @@ def _with_gold(example: Example, spans: Sequence[GoldSpan], picks: Sequence[Pick
             report, bisect_left(starts, span.start), len(starts), span.start, span.end, 0, 0, 0
         )
         first.append(Pick(sentence, Scores(0, 0, 0, 0, 0)))
-    rest = [pick for pick in picks if not any(span.covers(pick.sentence) for span in spans)]
+    rest = [pick for pick in picks if not any(covers(span, pick.sentence) for span in spans)]
     room = max(0, ALWAYS_READ - len(first))
     first += rest[:room]
     random.Random(example.case.claim).shuffle(first)
@@ -93,7 +94,7 @@ def lesson(
     example = item.example
     sided = [span for span in example.evidence if span.stance is not Stance.NEUTRAL]
     if view is View.WITHHELD:
-        picks = [pick for pick in picks if not any(s.covers(pick.sentence) for s in sided)]
+        picks = [pick for pick in picks if not any(covers(s, pick.sentence) for s in sided)]
         example = replace(example, source="withheld", label=Verdict.NOT_ENOUGH_EVIDENCE)
     elif view is View.LABELLED:
         picks = _with_gold(example, example.evidence, picks)

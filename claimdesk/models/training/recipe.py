@@ -3,12 +3,14 @@
 import logging
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from claimdesk.domain import InputError, Verdict
+from claimdesk.domain import InputError, Stance, Verdict
 from claimdesk.models import selector as selecting
 from claimdesk.models import weights
 from claimdesk.models.cofced import CofCED
+from claimdesk.models.decision import SIDES, Calibration
 from claimdesk.models.ranker import Ranker, RankerTuning
 from claimdesk.models.reader import Reader
 from claimdesk.models.training import corpora
@@ -99,23 +101,35 @@ def rebuild(run: Run, data: Path, share: float = 1) -> None:
     for turn, (items, (view, rates)) in enumerate(zip(draws, COURSES, strict=True)):
         taught = course([*shared, *items], selector, reader, view, run.seed + turn)
         tune(reader, taught, run.work, rates)
-    _save(run, ranker, selector, reader)
     held_out = run.encode(calibration_examples(data, share), ranker)
-    weights.save_calibration(calibrate(held_out, selector, reader, run.work), run.out)
+    _save(run, ranker, selector, reader, calibrate(held_out, selector, reader, run.work))
 
 
-def _save(run: Run, ranker: Ranker, selector: CofCED, reader: Reader) -> None:
+def _save(
+    run: Run, ranker: Ranker, selector: CofCED, reader: Reader, calibration: Calibration
+) -> None:
     # The calibration is written last, so an unfinished folder is never taken for a finished one.
     (run.out / weights.CALIBRATION).unlink(missing_ok=True)
     weights.save_module(ranker.tuning, run.out / weights.RANKER)
     weights.save_module(selector, run.out / weights.SELECTOR)
     weights.save_module(reader.tuning, run.out / weights.READER)
+    weights.save_calibration(calibration, run.out)
+
+
+def _consistent(example: Example) -> Example:
+    """A moderator who changes a verdict may leave the spans' stances as the model gave them."""
+    side = SIDES.get(Verdict(example.label)) if example.label else None
+    stances = {span.stance for span in example.evidence}
+    if not side or side in stances:
+        return example
+    sided = (span for span in example.evidence if span.stance is not Stance.NEUTRAL)
+    return replace(example, evidence=tuple(replace(span, stance=None) for span in sided))
 
 
 def read_own(claims: Path, reports: Path) -> list[Example]:
     """Read a user's labelled claims. Those that name no reports search all of them."""
     corpus = read_reports(reports)
-    examples = read_examples(claims, corpus, "own", labels=tuple(Verdict))
+    examples = [_consistent(example) for example in read_examples(claims, corpus, "own")]
     if not any(example.label for example in examples):
         raise InputError(f"{claims} has no claim with a label.")
     searched = corpora.retrieved([e for e in examples if not e.case.reports], corpus.values())
@@ -124,7 +138,9 @@ def read_own(claims: Path, reports: Path) -> list[Example]:
 
 def adapt(run: Run, examples: Sequence[Example], start: weights.Weights) -> None:
     """Carry on from existing weights. Contrasts among the examples keep the old skills."""
-    rng, calibration = random.Random(run.seed), start.calibration()
+    if run.out.resolve() == start.folder.resolve():
+        raise InputError(f"{run.out} holds the weights in use. Name another folder with --out.")
+    rng = random.Random(run.seed)
     own = rng.sample(examples, len(examples))
     spared = len(own) // 5 if len(own) >= FEWEST_TO_CALIBRATE else 0
     made_up = len(own) // 3
@@ -147,8 +163,6 @@ def adapt(run: Run, examples: Sequence[Example], start: weights.Weights) -> None
         run.work,
         (0.4, 0),
     )
-    _save(run, ranker, selector, reader)
-    if spared:
-        held_out = run.encode(own[:spared], ranker)
-        calibration = calibrate(held_out, selector, reader, run.work)
-    weights.save_calibration(calibration, run.out)
+    held_out = run.encode(own[:spared], ranker)
+    calibration = calibrate(held_out, selector, reader, run.work, start.calibration())
+    _save(run, ranker, selector, reader, calibration)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
@@ -64,14 +65,20 @@ class Run:
             model,
             [item.example for item in items],
             lambda: train_selector(model, items, self.seed, self.runtime.device, fresh=not start),
+            inputs=[round(float(item.ranked.relevance.max()), 2) for item in items],
         )
 
     def _once(
-        self, module: Module, examples: Sequence[Example], train: Callable[[], None]
+        self,
+        module: Module,
+        examples: Sequence[Example],
+        train: Callable[[], None],
+        inputs: object = None,
     ) -> Module:
         """Train in place, or load what a stopped run made from the same start and examples."""
-        cases = [(example.case.claim, example.label, example.evidence) for example in examples]
-        kept = self.work / f"{digest((cases, self.seed, fingerprint(module)))}.safetensors"
+        cases = [digest(example.content) for example in examples]
+        name = digest((cases, inputs, self.seed, fingerprint(module), version("claimdesk")))
+        kept = self.work / f"{name}.safetensors"
         if not kept.exists():
             train()
             weights.save_module(module, kept)

@@ -12,7 +12,7 @@ from claimdesk.domain import Stance, Verdict
 from claimdesk.models import cofced, selector, wording
 from claimdesk.models.shortlist import Sentence
 from claimdesk.models.training.encoding import EncodedExample
-from claimdesk.models.training.examples import Example
+from claimdesk.models.training.examples import Example, covers
 
 EPOCHS, RATE = 3, 3e-3
 # On the subject, but no evidence either way.
@@ -33,7 +33,7 @@ def passes_judgement(example: Example, sentence: Sentence) -> bool:
 def sentence_mark(example: Example, sentence: Sentence, oracle: bool) -> float:
     """Return how far a sentence is evidence, or NaN if the labels do not say."""
     for span in example.evidence:
-        if span.covers(sentence):
+        if covers(span, sentence):
             return RELATED if span.stance is Stance.NEUTRAL else 1
     if example.evidence or example.is_distraction(sentence):
         return 0
