@@ -44,7 +44,6 @@ def spans(finding):
 def test_a_profile_finds_and_writes_the_same(profile):
     plain = profile(SETTINGS, PLAIN)
     expected = plain.verify(CASES)
-    assert all(finding.evidence for finding in expected)
     for runtime, tolerance in ((choose_runtime("cuda"), 0.05), (EXACT, 0.002)):
         verifier = profile(SETTINGS, runtime)
         for finding, exact in zip(verifier.verify(CASES), expected, strict=True):
@@ -54,6 +53,7 @@ def test_a_profile_finds_and_writes_the_same(profile):
         assert all(rationales)
     # In bfloat16, a near tie between two words may go either way.
     assert rationales == plain.rationalize(CASES, expected)
+    assert all(finding.evidence for finding in expected)
 
 
 def learn(runtime):
