@@ -27,10 +27,13 @@ SAMPLE_SECONDS = 0.25
 def samples(desk, worker, claims):
     """Yield how many claims are done and the worker's megabytes, until all are."""
     process = psutil.Process(worker.pid)
+    most = 0
     while worker.poll() is None:
         with desk.database.read() as connection:
             waiting = count_unfinished(connection)
-        if 0 < waiting < claims:
+        # The queue first grows, while the claims are imported.
+        most = max(most, waiting)
+        if 0 < waiting < most:
             with suppress(psutil.NoSuchProcess):
                 yield claims - waiting, process.memory_info().rss / 1e6
         time.sleep(SAMPLE_SECONDS)

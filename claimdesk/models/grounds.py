@@ -18,7 +18,12 @@ _ASKS = re.compile(
     r"|claim(s|ed|ing)?|argued|tweet(ed)?|post(s|ed)?|ad|meme|rumou?rs?)\b",
     re.I,
 )
+# A writer, outside quotation marks, saying what is about to be checked. That echoes the claim.
+_PLANS = re.compile(
+    r"[^\"“]*\bwe(['’]ll| (\w+ )?(wonder(ed)?|(decided|wanted|set out) to|were curious))\b", re.I
+)
 _SAYS = re.compile(r"\b(said|says|wrote|told|reads)\b|[\"“]")
+_OPPOSITE = {Verdict.SUPPORTED: Stance.REFUTES, Verdict.REFUTED: Stance.SUPPORTS}
 
 # A span and its number in the evidence.
 Cited = tuple[int, Span]
@@ -50,6 +55,9 @@ def grounds(claim: str, finding: Finding) -> list[list[Cited]]:
         return min(addresses, 0.5) + 0.25 * rules - 0.1 * number - (stalls or echoes)
 
     ranked = sorted(enumerate(finding.evidence, 1), key=merit, reverse=True)
+    opposite = _OPPOSITE.get(finding.verdict)
+    findings = [c for c in ranked if c[1].stance is not opposite and not _PLANS.match(c[1].text)]
+    ranked = findings or ranked
     pro, con = ([c for c in ranked if c[1].stance is s] for s in (Stance.SUPPORTS, Stance.REFUTES))
     if finding.verdict is Verdict.MIXED and pro and con:
         return [pro[:1], con[:1]]

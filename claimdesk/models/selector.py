@@ -28,7 +28,7 @@ CLAIMS_PER_BATCH = 16
 # Stands for the cross-encoder's logit where it did not read a sentence, and is below any of them.
 UNREAD_LOGIT = -11.5
 # About one in a hundred reports with gold evidence has no sentence above either of these.
-SUBJECT_COSINE, SUBJECT_MATCH = 0.45, 0.5
+SUBJECT_COSINE, SUBJECT_MATCH = 0.4, 0.4
 # The weights of CofCED and the ranker in what is read. Short or rival reports give CofCED little
 # context, so there the ranker has the larger say.
 SAY, SAY_IN_ARTICLE = (0.4, 1), (1, 0.25)

@@ -79,3 +79,9 @@ def test_a_sentence_must_keep_its_source_s_doubt():
 
 def test_without_evidence_the_rationale_says_so(verifier):
     assert "no report addresses the claim" in explain(verifier, Verdict.NOT_ENOUGH_EVIDENCE)
+
+
+def test_a_writer_s_plan_to_check_the_claim_is_not_given_as_the_reason(verifier):
+    plan = "Here, we’ll look at whether the harbour bridge closed in May."
+    diverted = "Traffic was sent through the tunnel for the whole month."
+    assert "tunnel" in explain(verifier, Verdict.SUPPORTED, (plan, FOR), (diverted, NEITHER))

@@ -17,8 +17,7 @@ from claimdesk.models.training.lessons import passages
 from claimdesk.models.training.tuning import lower_states, map_readings
 
 # The most supported and refuted verdicts of any one set that may be the opposite of its label.
-MOST_BACKWARDS = 0.075
-# Held-out sets are mostly true or false. This keeps them from arguing the other verdicts away.
+MOST_BACKWARDS = 0.077
 BIAS_PENALTY = 0.1
 FEWEST_TO_RECALIBRATE = 40
 
@@ -29,10 +28,15 @@ def fit(
     """The result is never bolder than `start`: a few easy claims prove nothing of hard ones."""
     sizes = Counter(sources)
     shares = torch.tensor([1 / sizes[source] / len(sizes) for source in sources])
+    members = [torch.tensor([each == source for each in sources]) for source in sizes]
+    # A set that was chosen to be all true or false says nothing of how common the rest are.
+    absent = torch.zeros_like(logits)
+    for member in members:
+        absent[member] = torch.where(labels[member].bincount(minlength=4) > 0, 0, -1e4)
     scale, biases = torch.ones((), requires_grad=True), torch.zeros(4, requires_grad=True)
     optimizer = torch.optim.Adam([scale, biases], lr=0.02)
     for _ in range(400):
-        errors = F.cross_entropy(logits * scale + biases, labels, reduction="none")
+        errors = F.cross_entropy(logits * scale + biases + absent, labels, reduction="none")
         optimizer.zero_grad()
         (errors @ shares + BIAS_PENALTY * biases.square().sum()).backward()
         optimizer.step()
@@ -45,7 +49,6 @@ def fit(
     verdicts, sides = probabilities.argmax(1), probabilities[:, :2]
     lead = sides.amax(1) / sides.sum(1)
     backwards = (verdicts < 2) & (labels == 1 - verdicts)
-    members = [torch.tensor([each == source for each in sources]) for source in sizes]
     for percent in range(round(100 * start.decided_above) if start else 50, 100):
         decided = (verdicts < 2) & (lead >= percent / 100)
         groups = [decided & member for member in members]

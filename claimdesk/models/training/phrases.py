@@ -160,3 +160,13 @@ SOURCES = (
     "a residents' association", "the regional statistics office", "a report by consultants",
     "the chamber of commerce", "a government inspector", "a local charity's survey",
 )  # fmt: skip
+
+# Something that ended | the same in other words | that it goes on | and again | how it began.
+ENDINGS = """
+The {town} bakery shut down in {late}.|The bakery in {town} sold its last loaf in {late}.|The {town} bakery has opened every morning since {early}.|The bakery in {town} is still trading, as it has since {early}.|The {town} bakery opened in {early}.
+The {town} newspaper ceased publication in {late}.|The final issue of {town}'s newspaper came out in {late}.|The {town} newspaper has appeared each week since {early} and has never missed an issue.|{town}'s newspaper, founded in {early}, continues to publish.|The {town} newspaper was founded in {early}.
+Trains stopped calling at {town} in {late}.|{town} lost its rail service in {late}.|Trains have called at {town} daily since {early}, and they do to this day.|{town} station has been in continuous use since {early}.|The railway reached {town} in {early}.
+The {town} orchestra was disbanded in {late}.|{town}'s orchestra broke up in {late}.|The {town} orchestra has played every season since {early}.|{town}'s orchestra, formed in {early}, is going strong today.|The {town} orchestra gave its first concert in {early}.
+The {town} steelworks ended production in {late}.|No steel has been made at {town} since {late}.|The {town} steelworks has been producing without interruption since {early}.|Steel has come out of {town} since {early}, and still does.|The steelworks at {town} was built in {early}.
+{town} scrapped its annual fair in {late}.|The yearly fair in {town} was abolished in {late}.|{town} has held its fair every summer since {early}.|The {town} fair began in {early} and is held to this day.|The first fair in {town} took place in {early}.
+""".strip().splitlines()  # noqa: E501

@@ -61,6 +61,15 @@ class StoryWriter(Writer):
         }
         return event.claim, sides, event.aside
 
+    def ending(self) -> tuple[str, Side, str]:
+        """A claim that something ended or goes on. No word of the other side denies it outright."""
+        years = {"early": self.rng.randint(1920, 2004), "late": self.rng.randint(2008, 2024)}
+        forms = self.pick(phrases.ENDINGS).format_map(self.slots() | years).split("|")
+        ended, lasting = forms[:2], forms[2:4]
+        pro, con = self.pick([(ended, lasting), (ended, lasting), (lasting, ended)])
+        sides: Side = {FOR: [(self.pick(pro), FOR)], AGAINST: [(self.pick(con), AGAINST)]}
+        return pro[0], sides, forms[4]
+
     def neighbour(self, claim: str, town: str) -> list[Line]:
         """Other news of the same town."""
         while True:
@@ -70,7 +79,9 @@ class StoryWriter(Writer):
                 return [(self.pick([event.told, event.denied]), None), (event.aside, None)]
 
     def story(self) -> Scene:
-        claim, sides, aside = self.pick([self.trend, self.event])()
+        claim, sides, aside = self.pick(
+            [self.trend, self.trend, self.event, self.event, self.ending]
+        )()
         taken = self.pick([[FOR], [AGAINST], [FOR, AGAINST], [FOR, AGAINST], [FOR], [AGAINST], []])
         reports = [sides[stance] for stance in taken]
         if len(taken) == 1 and self.pick([0, 0, 1]):
