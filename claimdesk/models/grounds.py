@@ -22,7 +22,8 @@ _ASKS = re.compile(
 _PLANS = re.compile(
     r"[^\"“]*\bwe(['’]ll| (\w+ )?(wonder(ed)?|(decided|wanted|set out) to|were curious))\b", re.I
 )
-_SAYS = re.compile(r"\b(said|says|wrote|told|reads)\b|[\"“]")
+_SAYS = re.compile(r"\b(said|says|wrote|told|reads)\b")
+_QUOTE = re.compile('["“]')
 _OPPOSITE = {Verdict.SUPPORTED: Stance.REFUTES, Verdict.REFUTED: Stance.SUPPORTS}
 
 # A span and its number in the evidence.
@@ -36,7 +37,10 @@ def has_substance(text: str) -> bool:
 def _only_repeats(claim: str, text: str) -> bool:
     """Whether a sentence has the claim's wording, and no figure or denial of its own."""
     same_sense = bool(NEGATION.search(claim)) == bool(NEGATION.search(text))
-    quotes = same_sense and restated_share(claim, text) >= 0.4 and _SAYS.search(text)
+    asked = content_words(claim)
+    # Without quotation marks, "the bridge stayed open, he said" shares words but is no echo.
+    retold = _SAYS.search(text) and len(asked & content_words(text)) >= 0.8 * len(asked)
+    quotes = same_sense and restated_share(claim, text) >= 0.4 and (retold or _QUOTE.search(text))
     return bool(quotes) and set(figures(text)) <= set(figures(claim))
 
 

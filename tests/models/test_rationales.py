@@ -85,3 +85,9 @@ def test_a_writer_s_plan_to_check_the_claim_is_not_given_as_the_reason(verifier)
     plan = "Here, we’ll look at whether the harbour bridge closed in May."
     diverted = "Traffic was sent through the tunnel for the whole month."
     assert "tunnel" in explain(verifier, Verdict.SUPPORTED, (plan, FOR), (diverted, NEITHER))
+
+
+def test_a_fact_with_its_source_is_not_taken_for_an_echo_of_the_claim(verifier):
+    fact = "The harbour bridge stayed open throughout May, the port authority said."
+    ruling = "A post claiming that it closed is false."
+    assert "stayed open" in explain(verifier, Verdict.REFUTED, (fact, AGAINST), (ruling, AGAINST))
