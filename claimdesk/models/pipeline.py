@@ -1,6 +1,9 @@
 """The default profile: shortlist, rank, select with CofCED, read, and rationalize with ExClaim."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from more_itertools import chunked
 
 from claimdesk.domain import Case, Finding, Verifier
 from claimdesk.models import selector
@@ -10,19 +13,22 @@ from claimdesk.models.exclaim import Rationalizer
 from claimdesk.models.language import is_foreign
 from claimdesk.models.paper.verifier import PaperVerifier
 from claimdesk.models.ranker import Candidates, Ranker, RankerTuning
-from claimdesk.models.reader import MAX_CLAIM_TOKENS, Reader
+from claimdesk.models.reader import MAX_CLAIM_TOKENS, Passage, Reader
 from claimdesk.models.runtime import Runtime, choose_runtime
 from claimdesk.models.shortlist import Sentence, Shortlister
 from claimdesk.models.weights import RANKER, READER, SELECTOR, Weights
 from claimdesk.models.wording import words
 from claimdesk.settings import Settings
 
+CLAIMS_PER_PART = 16
 TOO_LONG = "The claim is too long to check as one statement. Submit its parts one by one."
 
 
 class DefaultVerifier:
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
         weights = Weights.read(settings.weights_dir)
+        # A GPU reads one part of a batch while the processor splits and tokenises the next.
+        self.overlaps = runtime.gpu
         self.version = weights.version
         self.calibration = weights.calibration()
         self.shortlist = Shortlister()
@@ -37,6 +43,14 @@ class DefaultVerifier:
         self.rationalizer = Rationalizer(runtime, settings.models_dir, self.reader.entailment)
 
     def verify(self, cases: Sequence[Case]) -> list[Finding]:
+        if not self.overlaps:
+            return self._read(*self._prepare(cases))
+        with ThreadPoolExecutor(1) as pool:
+            parts = pool.map(self._prepare, chunked(cases, CLAIMS_PER_PART))
+            return [finding for part in parts for finding in self._read(*part)]
+
+    def _prepare(self, cases: Sequence[Case]) -> tuple[list[Finding], dict[int, Passage]]:
+        """Return a declined finding for each claim, and the passages of those that can be read."""
         findings: list[Finding] = []
         shortlists: dict[int, tuple[str, list[Sentence]]] = {}
         for index, case in enumerate(cases):
@@ -55,7 +69,9 @@ class DefaultVerifier:
         for index, picks in zip(shortlists, selector.select(self.selector, ranked), strict=True):
             if (passage := self.reader.passage(cases[index].claim, picks)).picks:
                 passages[index] = passage
+        return findings, passages
 
+    def _read(self, findings: list[Finding], passages: dict[int, Passage]) -> list[Finding]:
         readings = self.reader.read(list(passages.values()))
         for (index, passage), reading in zip(passages.items(), readings, strict=True):
             findings[index] = decide(passage, reading, self.calibration)

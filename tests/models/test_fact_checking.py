@@ -109,6 +109,15 @@ def test_neither_the_batch_nor_the_order_of_reports_changes_a_finding(verifier):
         assert alone.probabilities == pytest.approx(batched.probabilities, abs=0.01)
 
 
+def test_preparing_ahead_as_on_a_gpu_changes_no_finding(verifier, monkeypatch):
+    cases = [case(claim, texts) for claim, texts, _ in CASES.values()]
+    in_turn = verifier.verify(cases)
+    monkeypatch.setattr(verifier, "overlaps", True)
+    for plain, ahead in zip(in_turn, verifier.verify(cases), strict=True):
+        assert [span.text for span in ahead.evidence] == [span.text for span in plain.evidence]
+        assert ahead.probabilities == pytest.approx(plain.probabilities, abs=0.01)
+
+
 def test_spans_are_exact_among_emoji_and_crlf(verifier):
     text = f"🐧🐧 Zoo diary\r\n\r\n{COUNTED}\r\nThe café is shut. [SEP]"
     [finding] = verifier.verify([case(ZOO, [text, " \n", ""])])
