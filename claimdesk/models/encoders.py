@@ -1,6 +1,7 @@
 """Two kinds of MiniLM: one gives a text a vector, and one scores a pair of texts."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -32,26 +33,16 @@ class _Encoder:
         self.runtime, self.network = runtime, Bert(folder, runtime, adapters, training)
         self.tokenizer = load_tokenizer(folder)
         self.tokenizer.enable_truncation(self.max_tokens)
-        self._cache: LRUCache = LRUCache(CACHED_VECTORS)
 
     def encode(self, texts: Sequence[str | tuple[str, str]]) -> Tensor:
         """Return a float32 row for each of one or more texts, on the runtime's device."""
         encodings = self.tokenizer.encode_batch_fast(list(texts))
-        order: list[int] = []
-        parts: list[Tensor] = []
+        return torch.stack(map_batches(self._run, encodings, len, self.runtime, cpu_tokens=1024))
 
-        def run(places: list[int], width: int) -> list[int]:
-            parts.append(self._run([encodings[place] for place in places], width))
-            order.extend(places)
-            return places
-
-        map_batches(run, range(len(texts)), lambda i: len(encodings[i]), self.runtime, 1024)
-        return torch.cat(parts)[torch.tensor(order).argsort()]
-
-    def _run(self, batch: list[Encoding], width: int) -> Tensor:
+    def _run(self, batch: list[Encoding], width: int) -> Sequence[Tensor]:
         ids, mask = pad([each.ids for each in batch], width, self.runtime.device)
         types, _ = pad([each.type_ids for each in batch], width, self.runtime.device)
-        return self._pool(self.network(ids, types, mask), mask)
+        return self._pool(self.network(ids, types, mask), mask).unbind()
 
     def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
         raise NotImplementedError
@@ -74,6 +65,10 @@ class SentenceEncoder(_Encoder):
     """Unit vectors of sentences. They do not depend on the claim, so recent ones are kept."""
 
     model, max_tokens = hub.SENTENCE_ENCODER, 96
+
+    @cached_property
+    def _cache(self) -> LRUCache:
+        return LRUCache(CACHED_VECTORS)
 
     def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
         return F.normalize((states.float() * mask[..., None]).sum(1))

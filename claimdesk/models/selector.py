@@ -141,7 +141,8 @@ def _picks(ranked: Ranked, scores: Tensor, selected: Tensor) -> list[Pick]:
     overall = (scores[:, -1] * selected).tolist()
     if max(overall) < RELEVANT:
         return []
-    nearness = ranked.relevance - ranked.relevance.max()
+    relevance = ranked.relevance
+    nearness = relevance - relevance.max()
     need = _need(ranked, overall, nearness)
     subject = {
         sentence.report.id
@@ -149,16 +150,12 @@ def _picks(ranked: Ranked, scores: Tensor, selected: Tensor) -> list[Pick]:
         if cosine > SUBJECT_COSINE or sentence.titled_match > SUBJECT_MATCH
     }
     needed = sorted((i for i in range(len(need)) if need[i]), key=lambda index: -need[index])
-    return [
-        Pick(
-            sentence,
-            scores_of(scores[index]),
-            float(nearness[index]),
-            sentence.report.id in subject,
-        )
-        for index in needed[:MAX_PICKS]
-        for sentence in [ranked.sentences[index]]
-    ]
+    picks = []
+    for index in needed[:MAX_PICKS]:
+        sentence = ranked.sentences[index]
+        on_subject = sentence.report.id in subject
+        picks.append(Pick(sentence, scores_of(scores[index]), float(nearness[index]), on_subject))
+    return picks
 
 
 @torch.no_grad()

@@ -60,6 +60,10 @@ def _covers(span: GoldSpan, picks: Sequence[Pick]) -> bool:
     return any(covers(span, pick.sentence) for pick in picks)
 
 
+def _without(spans: Sequence[GoldSpan], picks: Sequence[Pick]) -> list[Pick]:
+    return [pick for pick in picks if not any(covers(span, pick.sentence) for span in spans)]
+
+
 def _shows_its_label(example: Example, passage: Passage) -> bool:
     """Whether the evidence for the label is in the passage. If not, the label teaches guessing."""
     if example.label == Verdict.NOT_ENOUGH_EVIDENCE:
@@ -81,7 +85,7 @@ def _with_gold(example: Example, spans: Sequence[GoldSpan], picks: Sequence[Pick
             report, bisect_left(starts, span.start), len(starts), span.start, span.end, 0, 0, 0
         )
         first.append(Pick(sentence, Scores(0, 0, 0, 0, 0)))
-    rest = [pick for pick in picks if not any(covers(span, pick.sentence) for span in spans)]
+    rest = _without(spans, picks)
     room = max(0, ALWAYS_READ - len(first))
     first += rest[:room]
     random.Random(example.case.claim).shuffle(first)
@@ -94,7 +98,7 @@ def lesson(
     example = item.example
     sided = [span for span in example.evidence if span.stance is not Stance.NEUTRAL]
     if view is View.WITHHELD:
-        picks = [pick for pick in picks if not any(covers(s, pick.sentence) for s in sided)]
+        picks = _without(sided, picks)
         example = replace(example, source="withheld", label=Verdict.NOT_ENOUGH_EVIDENCE)
     elif view is View.LABELLED:
         picks = _with_gold(example, example.evidence, picks)
