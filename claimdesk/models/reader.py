@@ -59,12 +59,10 @@ class Tuning(nn.Module):
 
 
 class Reader:
-    def __init__(
-        self, runtime: Runtime, models_dir: Path | None = None, training: bool = False
-    ) -> None:
+    def __init__(self, runtime: Runtime, models_dir: Path | None = None) -> None:
         folder = hub.locate(hub.READER, models_dir)
         self.runtime = runtime
-        self.network = Deberta(folder, runtime, ADAPTED_LAYERS, training)
+        self.network = Deberta(folder, runtime, ADAPTED_LAYERS)
         self.tokenizer = load_tokenizer(folder)
         self.tuning = Tuning(self.network.width).to(runtime.device)
 

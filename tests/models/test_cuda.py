@@ -58,7 +58,7 @@ def test_a_profile_finds_and_writes_the_same(profile):
 
 def learn(runtime):
     """Return the reader's logits, and the gradient of a training step."""
-    reader = Reader(runtime, SETTINGS.models_dir, training=True)
+    reader = Reader(runtime, SETTINGS.models_dir)
     Weights.read().fill(reader.tuning, READER)
     passages = [
         reader.passage(case.claim, [Pick(s, Scores(1, 1, 1, 1, 1)) for s in Shortlister()(case)])

@@ -8,6 +8,7 @@ from claimdesk.domain import Unavailable
 from claimdesk.models.networks.bart import END, START, Bart
 from claimdesk.models.networks.bert import Bert
 from claimdesk.models.networks.deberta import Deberta
+from claimdesk.models.networks.int8 import Int8Linear, quantized
 from claimdesk.models.runtime import PLAIN, Runtime, choose_runtime, map_batches, pad
 
 SIZE = {
@@ -108,3 +109,15 @@ def test_batches_shrink_when_memory_runs_out():
     assert map_batches(run, words, len, PLAIN, 1000) == [word.upper() for word in words]
     with pytest.raises(Unavailable, match="too little free memory"):
         map_batches(lambda batch, width: run(batch, width, 0), words, len, PLAIN, 1000)
+
+
+@pytest.mark.parametrize("size", [1, 1e-9])
+def test_a_gradient_passes_through_int8(size):
+    if not (limit := choose_runtime("cpu").int8_limit):
+        pytest.skip("this processor does not multiply in int8")
+    weight = torch.randn(96, 64) * torch.rand(96, 1)
+    layer = Int8Linear(*quantized(weight, limit), torch.randn(96), zero=128)
+    x, above = torch.randn(2, 7, 64, requires_grad=True), size * torch.randn(2, 7, 96)
+    with torch.enable_grad():
+        layer(x).backward(above)
+    assert_near(x.grad, above @ weight, 0.03)

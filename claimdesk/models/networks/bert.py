@@ -22,12 +22,12 @@ PRODUCTS = (
 
 
 class BertLayer:
-    def __init__(self, checkpoint: Checkpoint, name: str, int8: bool) -> None:
+    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
         eps, self.heads = (checkpoint.config[k] for k in ("layer_norm_eps", "num_attention_heads"))
-        self.qkv = checkpoint.linear(*(f"{name}.{part}" for part in PRODUCTS[0]), int8=int8)
-        self.out = checkpoint.linear(f"{name}.attention.output.dense", int8=int8)
+        self.qkv = checkpoint.linear(*(f"{name}.{part}" for part in PRODUCTS[0]))
+        self.out = checkpoint.linear(f"{name}.attention.output.dense")
         self.norm = checkpoint.norm(f"{name}.attention.output.LayerNorm", eps)
-        self.feed_forward = FeedForward.of_bert(checkpoint, name, int8)
+        self.feed_forward = FeedForward.of_bert(checkpoint, name)
 
     def __call__(self, x: Tensor, mask: Tensor, adapter: Sequence[LowRank] = ()) -> Tensor:
         products = [self.qkv, self.out, self.feed_forward.up, self.feed_forward.down]
@@ -57,7 +57,6 @@ class Bert:
         self, folder: Path, runtime: Runtime, adapters: Sequence = (), training: bool = False
     ) -> None:
         """With adapters, only as many layers run. In training they stay apart from the weights."""
-        int8 = not training
         with Checkpoint(folder, runtime) as checkpoint:
             self.width: int = checkpoint.config["hidden_size"]
             ranks = "classifier.weight" in checkpoint.tensors
@@ -72,7 +71,7 @@ class Bert:
             names = [f"{root}encoder.layer.{index}" for index in range(depth)]
             if adapters and not training:
                 names = [_merged(checkpoint, *each) for each in zip(names, adapters, strict=True)]
-            self.layers = [BertLayer(checkpoint, name, int8) for name in names]
+            self.layers = [BertLayer(checkpoint, name) for name in names]
             self.adapters = adapters if training else [()] * depth
             if ranks:
                 self.pooler = checkpoint.linear("bert.pooler.dense", int8=False)

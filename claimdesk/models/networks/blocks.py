@@ -40,10 +40,10 @@ class FeedForward:
     norm: Layer
 
     @classmethod
-    def of_bert(cls, checkpoint: Checkpoint, name: str, int8: bool) -> "FeedForward":
+    def of_bert(cls, checkpoint: Checkpoint, name: str) -> "FeedForward":
         return cls(
-            checkpoint.linear(f"{name}.intermediate.dense", int8=int8),
-            checkpoint.linear(f"{name}.output.dense", int8=int8, after_gelu=True),
+            checkpoint.linear(f"{name}.intermediate.dense"),
+            checkpoint.linear(f"{name}.output.dense", after_gelu=True),
             checkpoint.norm(f"{name}.output.LayerNorm", checkpoint.config["layer_norm_eps"]),
         )
 

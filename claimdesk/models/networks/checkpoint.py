@@ -17,12 +17,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from claimdesk.domain import Unavailable
+from claimdesk.models.networks.int8 import Int8Linear, quantized
 from claimdesk.models.runtime import Runtime
 
 Layer = Callable[[Tensor], Tensor]
-
-# Adding this to a small float32 rounds it, and leaves the whole number in its lowest byte.
-ROUNDING_OFFSET = 3 << 22
 
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
@@ -33,31 +31,6 @@ def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
         save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, draft)
         draft.chmod(0o644)
         draft.replace(path)
-
-
-class Int8Linear:
-    """A linear layer in oneDNN's int8. Each token has its own scale, so tokens stay independent."""
-
-    def __init__(self, weight: Tensor, scale: Tensor, bias: Tensor, zero: int) -> None:
-        self.weight = torch.ops.onednn.qlinear_prepack(weight, [256, weight.shape[1]])
-        self.scale, self.bias, self.zero = scale, bias, zero
-        self.weight_zeros = torch.zeros(len(scale), dtype=torch.long)
-        # torch vectorises addcmul for a row of equal numbers, but not for a single one.
-        self.offset = torch.full([weight.shape[1]], ROUNDING_OFFSET + zero, dtype=torch.float32)
-
-    def __call__(self, x: Tensor) -> Tensor:
-        levels = x.to(torch.float32, copy=True)
-        # The spare 1% keeps the rounded step from pushing a value out of a byte.
-        above = levels.amax(-1, keepdim=True).mul_(1.01 / (255 - self.zero))
-        below = levels.amin(-1, keepdim=True).mul_(-1.01 / self.zero)
-        step = torch.maximum(above, below).clamp_min_(1e-8).to(x.dtype)
-        torch.addcmul(self.offset, levels, step.float().reciprocal(), out=levels)
-        levels = levels.view(torch.int32).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, self.zero, self.weight, self.scale, self.weight_zeros,
-            None, 1.0, 0, x.dtype, "none", [], "",
-        )  # fmt: skip
-        return torch.addcmul(self.bias, product, step, out=product)
 
 
 class Checkpoint:
@@ -107,10 +80,8 @@ class Checkpoint:
             return partial(F.linear, weight=weight().to(bias), bias=bias)
         key = "+".join(names)
         if key not in self.converted:
-            exact = weight().float()
-            scale = exact.abs().amax(1).clamp_min(1e-8) / self.runtime.int8_limit
-            self.converted[f"{key}.scale"] = scale
-            self.converted[key] = exact.div_(scale[:, None]).round_().to(torch.int8)
+            levels, scale = quantized(weight(), self.runtime.int8_limit)
+            self.converted |= {key: levels, f"{key}.scale": scale}
         scale = self.converted[f"{key}.scale"].clone()
         # GELU's output is barely ever negative, so most of the byte goes to positive values.
         return Int8Linear(self.converted[key], scale, bias, zero=16 if after_gelu else 128)

@@ -35,14 +35,14 @@ def _by_distance(content: Tensor, table: Tensor) -> Tensor:
 
 
 class DebertaLayer:
-    def __init__(self, checkpoint: Checkpoint, name: str, distances: Tensor, int8: bool) -> None:
+    def __init__(self, checkpoint: Checkpoint, name: str, distances: Tensor) -> None:
         config = checkpoint.config
         self.heads = config["num_attention_heads"]
         parts = [f"{name}.attention.self.{part}_proj" for part in ("query", "key", "value")]
-        self.qkv = checkpoint.linear(*parts, int8=int8)
-        self.out = checkpoint.linear(f"{name}.attention.output.dense", int8=int8)
+        self.qkv = checkpoint.linear(*parts)
+        self.out = checkpoint.linear(f"{name}.attention.output.dense")
         self.norm = checkpoint.norm(f"{name}.attention.output.LayerNorm", config["layer_norm_eps"])
-        self.feed_forward = FeedForward.of_bert(checkpoint, name, int8)
+        self.feed_forward = FeedForward.of_bert(checkpoint, name)
         self.scale = (3 * config["hidden_size"] / self.heads) ** -0.5
         # The distances' queries and keys do not depend on the text.
         projected = checkpoint.linear(*parts[:2], int8=False)(distances)
@@ -68,7 +68,7 @@ class DebertaLayer:
 class Deberta:
     """Split in two, so that training can keep the output of the frozen lower layers."""
 
-    def __init__(self, folder: Path, runtime: Runtime, upper: int, training: bool = False) -> None:
+    def __init__(self, folder: Path, runtime: Runtime, upper: int) -> None:
         with Checkpoint(folder, runtime) as checkpoint:
             config = checkpoint.config
             self.width: int = config["hidden_size"]
@@ -82,13 +82,7 @@ class Deberta:
                 checkpoint.tensor("deberta.encoder.rel_embeddings.weight")
             )
             self.layers = [
-                # No gradient flows through an int8 product.
-                DebertaLayer(
-                    checkpoint,
-                    f"deberta.encoder.layer.{index}",
-                    distances,
-                    int8=index < self.split or not training,
-                )
+                DebertaLayer(checkpoint, f"deberta.encoder.layer.{index}", distances)
                 for index in range(config["num_hidden_layers"])
             ]
             self.pooler = checkpoint.linear("pooler.dense", int8=False)

@@ -39,7 +39,7 @@ class Run:
 
     def new_reader(self) -> Reader:
         torch.manual_seed(self.seed)
-        return Reader(self.runtime, self.models_dir, training=True)
+        return Reader(self.runtime, self.models_dir)
 
     def encode(self, examples: Sequence[Example], ranker: Ranker) -> list[EncodedExample]:
         untuned = SentenceEncoder(self.runtime, self.models_dir)
