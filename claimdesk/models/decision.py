@@ -16,10 +16,6 @@ TAKES_A_SIDE = 0.2
 SELECTOR_SAY, RANKER_SAY = 0.5, 0.5
 SIDES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}
 
-FOREIGN_CLAIM = "The claim is not in English, and the models read only English."
-FOREIGN_REPORTS = "The reports are not in English, and the models read only English."
-NO_WORDS = "The claim has no words to check."
-
 
 @dataclass(frozen=True, slots=True)
 class Calibration:

@@ -4,9 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from claimdesk.models.wording import FUNCTION_WORDS
+from claimdesk.domain import Case
+from claimdesk.models import wording
 
 SAMPLE_CHARACTERS = 600
+FOREIGN_CLAIM = "The claim is not in English, and the models read only English."
+FOREIGN_REPORTS = "The reports are not in English, and the models read only English."
+NO_WORDS = "The claim has no words to check."
 
 # Frequent little words of languages in the Latin script, less those that English also has.
 _FOREIGN = frozenset(
@@ -22,11 +26,21 @@ _FOREIGN = frozenset(
 )
 _ALSO_FOREIGN = {"a", "an", "as", "also", "do", "i", "in", "is", "me", "on", "so", "was", "to"}
 _IN_NAMES = {"al", "da", "de", "del", "den", "der", "di", "dos", "du", "el", "la", "le", "von", "y"}
-_ENGLISH = FUNCTION_WORDS - _ALSO_FOREIGN
+_ENGLISH = wording.FUNCTION_WORDS - _ALSO_FOREIGN
 _WORD = re.compile(r"[^\W\d_]+")
 # English prose has these too: a citation, phonetic spellings, tags and addresses.
 _BORROWED = re.compile(r"\bet al\b|\w*[\u0250-\u02ff]\w*|[#@]\w+|\S*\.\w+/\S*")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
+
+
+def english_part(case: Case, in_vocabulary: Callable[[str], bool]) -> tuple[Case, str | None]:
+    """Return the case without its foreign reports, and the reason if it cannot be read at all."""
+    if not wording.words(case.claim):
+        return case, NO_WORDS
+    if is_foreign(case.claim, in_vocabulary):
+        return case, FOREIGN_CLAIM
+    english = tuple(r for r in case.reports if not is_foreign(r.text, in_vocabulary))
+    return Case(case.claim, english), FOREIGN_REPORTS if case.reports and not english else None
 
 
 def is_foreign(text: str, in_vocabulary: Callable[[str], bool]) -> bool:

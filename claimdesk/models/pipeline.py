@@ -8,16 +8,15 @@ from more_itertools import chunked
 from claimdesk.domain import Case, Finding, Verifier
 from claimdesk.models import selector
 from claimdesk.models.cofced import CofCED
-from claimdesk.models.decision import FOREIGN_CLAIM, FOREIGN_REPORTS, NO_WORDS, decide, declined
+from claimdesk.models.decision import decide, declined
 from claimdesk.models.exclaim import Rationalizer
-from claimdesk.models.language import is_foreign
+from claimdesk.models.language import english_part
 from claimdesk.models.paper.verifier import PaperVerifier
 from claimdesk.models.ranker import Candidates, Ranker, RankerTuning
 from claimdesk.models.reader import MAX_CLAIM_TOKENS, Passage, Reader
 from claimdesk.models.runtime import Runtime, choose_runtime
 from claimdesk.models.shortlist import Sentence, Shortlister
 from claimdesk.models.weights import RANKER, READER, SELECTOR, Weights
-from claimdesk.models.wording import words
 from claimdesk.settings import Settings
 
 CLAIMS_PER_PART = 16
@@ -54,12 +53,12 @@ class DefaultVerifier:
         findings: list[Finding] = []
         shortlists: dict[int, tuple[str, list[Sentence]]] = {}
         for index, case in enumerate(cases):
-            english = tuple(r for r in case.reports if not is_foreign(r.text, self.reader.knows))
-            reason = self._objection(case.claim)
-            if case.reports and not english:
-                reason = reason or FOREIGN_REPORTS
+            english, reason = english_part(case, self.reader.knows)
+            # Reading only its beginning could support a claim whose end is false.
+            if not reason and len(self.reader.tokens(case.claim)) > MAX_CLAIM_TOKENS:
+                reason = TOO_LONG
             findings.append(declined(reason))
-            if not reason and (sentences := self.shortlist(Case(case.claim, english))):
+            if not reason and (sentences := self.shortlist(english)):
                 shortlists[index] = case.claim, sentences
 
         passages = {}
@@ -79,14 +78,6 @@ class DefaultVerifier:
 
     def rationalize(self, cases: Sequence[Case], findings: Sequence[Finding]) -> list[str]:
         return self.rationalizer(cases, findings)
-
-    def _objection(self, claim: str) -> str | None:
-        if not words(claim):
-            return NO_WORDS
-        if is_foreign(claim, self.reader.knows):
-            return FOREIGN_CLAIM
-        # Reading only its beginning could support a claim whose end is false.
-        return TOO_LONG if len(self.reader.tokens(claim)) > MAX_CLAIM_TOKENS else None
 
 
 def load_verifier(settings: Settings) -> Verifier:

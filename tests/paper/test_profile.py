@@ -5,7 +5,7 @@ import json
 import pytest
 
 from claimdesk.domain import Case, Finding, Report, Verdict
-from claimdesk.models import pipeline
+from claimdesk.models import language, pipeline
 from claimdesk.models.paper import copa_training, weights
 from claimdesk.models.training.run import Run
 from claimdesk.settings import Settings
@@ -77,7 +77,7 @@ def test_what_cannot_be_read_is_declined(verifier, monkeypatch):
     ]
     findings = verifier.verify(cases)
     assert {finding.verdict for finding in findings} == {Verdict.NOT_ENOUGH_EVIDENCE}
-    assert findings[0].reason == pipeline.FOREIGN_CLAIM
+    assert findings[0].reason == language.FOREIGN_CLAIM
 
 
 def test_a_stopped_tuning_resumes_to_the_same_adapter(verifier, tmp_path, monkeypatch):

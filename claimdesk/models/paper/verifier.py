@@ -8,16 +8,15 @@ from cachetools import LRUCache
 from claimdesk.domain import Case, Finding, Span, Verdict
 from claimdesk.intake.sentences import sentence_spans
 from claimdesk.models import cofced, faithfulness
-from claimdesk.models.decision import FOREIGN_CLAIM, FOREIGN_REPORTS, NO_WORDS, declined
+from claimdesk.models.decision import declined
 from claimdesk.models.exclaim import FOOTNOTE, NOTHING_FOUND
-from claimdesk.models.language import is_foreign
+from claimdesk.models.language import english_part
 from claimdesk.models.paper.copa import Chooser, question
 from claimdesk.models.paper.distilbert import DistilBert
 from claimdesk.models.paper.reading import read_case
 from claimdesk.models.paper.summarizer import Summarizer, source_text
 from claimdesk.models.paper.weights import PaperWeights
 from claimdesk.models.runtime import Runtime
-from claimdesk.models.wording import words
 from claimdesk.settings import Settings
 
 CACHED_RATIONALES = 2_000
@@ -72,13 +71,9 @@ class PaperVerifier:
         ]
 
     def _extract(self, case: Case) -> Finding:
-        if not words(case.claim):
-            return declined(NO_WORDS)
-        if is_foreign(case.claim, self.encoder.knows):
-            return declined(FOREIGN_CLAIM)
-        english = tuple(r for r in case.reports if not is_foreign(r.text, self.encoder.knows))
-        if not (reports := read_case(Case(case.claim, english), self.drop_outlets)):
-            return declined(FOREIGN_REPORTS if case.reports and not english else None)
+        english, reason = english_part(case, self.encoder.knows)
+        if reason or not (reports := read_case(english, self.drop_outlets)):
+            return declined(reason)
         vectors = self.encoder([case.claim, *(s.text for report in reports for s in report)])
         rows = vectors[1:].split([len(report) for report in reports])
         extraction = self.weights.extractor(reports, cofced.Input(vectors[0], rows))
