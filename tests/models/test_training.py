@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -7,15 +8,18 @@ import torch
 from claimdesk.domain import Case, Report, Scores, Stance, Verdict
 from claimdesk.intake.gold import GoldSpan
 from claimdesk.models.decision import Calibration
-from claimdesk.models.selector import Pick, Ranked
+from claimdesk.models.selector import Pick
+from claimdesk.models.shortlist import Shortlister
 from claimdesk.models.training import tuning
 from claimdesk.models.training.calibration import fit
 from claimdesk.models.training.contrasts import contrasts
 from claimdesk.models.training.corpora import verdict_of
-from claimdesk.models.training.encoding import EncodedExample
+from claimdesk.models.training.deciding import with_marks
 from claimdesk.models.training.examples import Example
 from claimdesk.models.training.lessons import View, lesson
 from claimdesk.models.training.phrases import HALF_TRUTHS
+from claimdesk.models.training.selection import sentence_marks
+from claimdesk.models.training.written import CASES, read_cases
 from claimdesk.models.weights import Weights
 
 REPORTS = [
@@ -91,6 +95,31 @@ def test_contrasts_are_seeded_and_their_stances_give_their_verdicts():
         assert example.label == (Verdict.MIXED if half_true else verdict_of(stances))
 
 
+def test_written_cases_have_stances_that_give_their_verdicts_and_none_is_held_out_too():
+    taught = read_cases(CASES.glob("*.txt"))
+    held_out = read_cases(Path(__file__).with_name("held_out").glob("*.txt"))
+    for example in taught + held_out:
+        assert example.label == verdict_of({span.stance for span in example.evidence})
+        texts = {report.id: report.text for report in example.case.reports}
+        spans = [texts[span.report][span.start : span.end] for span in example.evidence]
+        assert spans == [line for text in texts.values() for line in text.splitlines()]
+    assert {example.label for example in taught} == set(Verdict)
+    assert not {e.case.claim for e in taught} & {e.case.claim for e in held_out}
+
+
+def test_marks_become_evidence_and_the_first_counts_most(tmp_path):
+    claim = "The zoo has 14 penguins."
+    text = f'A post says "{claim}" It opens at ten. Keepers counted 41. None has died.'
+    case = Case(claim, (Report("a", text),))
+    examples = [Example("own", case, "refuted", None, id=id_) for id_ in ("c1", "c2")]
+    (tmp_path / "marks.txt").write_text("c1 -56:75 -76:90\nc9 +0:5\n")
+    marked, unmarked = with_marks(examples, tmp_path / "marks.txt")
+    assert unmarked == examples[1]
+    assert [span.stance for span in marked.evidence] == [Stance.REFUTES] * 2
+    echo, aside, first, second = sentence_marks(marked, Shortlister()(case), [False] * 4)
+    assert first > second > echo > aside
+
+
 def test_a_lesson_gets_the_evidence_that_the_selector_missed_or_else_goes_without_it(verifier):
     claim = "The zoo has 14 penguins."
     proof, aside = "Keepers counted 14 penguins.", "The zoo feeds its penguins at noon."
@@ -98,11 +127,10 @@ def test_a_lesson_gets_the_evidence_that_the_selector_missed_or_else_goes_withou
     gold = GoldSpan("a", 0, len(proof), Stance.SUPPORTS)
     example = Example("own", Case(claim, (cited, found)), "supported", None, (gold,))
     sentences = verifier.shortlist(example.case)
-    item = EncodedExample(example, Ranked(claim, sentences, {}), [False] * len(sentences))
     picks = {s.text: Pick(s, Scores(1, 1, 1, 1, 1)) for s in sentences}
 
     def taught(texts, view):
-        made = lesson(item, [picks[text] for text in texts], verifier.reader, view)
+        made = lesson(example, [picks[text] for text in texts], verifier.reader, view)
         read = [pick.sentence.text for pick in made.passage.picks]
         return made.verdict, dict(zip(read, (stance for stance, _ in made.stances), strict=True))
 

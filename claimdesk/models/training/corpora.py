@@ -12,14 +12,18 @@ from pathlib import Path
 from claimdesk.domain import Case, Document, Query, Report, Stance, Verdict
 from claimdesk.intake.gold import GoldSpan
 from claimdesk.models.training.contrasts import contrasts
+from claimdesk.models.training.deciding import MARKS, with_marks
 from claimdesk.models.training.examples import Example, read_examples, read_reports
 from claimdesk.retrieval.embedded import EmbeddedIndex
 
-# How many politifact claims of each rating are drawn. The clear ratings teach the most.
+# How many unmarked politifact claims of each rating are drawn. The clear ratings teach the most.
 RATINGS = {
-    "true": 400, "mostly-true": 50, "half-true": 430, "barely-true": 120,
-    "false": 400, "pants-fire": 50,
+    "true": 380, "mostly-true": 30, "half-true": 190, "barely-true": 40,
+    "false": 370, "pants-fire": 40,
 }  # fmt: skip
+# One in so many politifact claims finds its article by a search among others.
+SEARCHED_EVERY = 8
+NEIGHBOURS, STRAYS = 1500, 240
 
 
 def read_split(data: Path, name: str, split: str) -> tuple[list[Example], dict[str, Report]]:
@@ -46,26 +50,39 @@ def misplaced(example: Example, reports: Sequence[Report]) -> Example:
     return Example("unrelated", case, Verdict.NOT_ENOUGH_EVIDENCE, frozenset())
 
 
-def politifact(data: Path, seed: int, share: float) -> list[Example]:
-    everything, _ = read_split(data, "politifact", "train")
-    random.Random(seed).shuffle(everything)
-    groups = [
-        [example for example in everything if example.rating == rating][: int(count * share)]
-        for rating, count in RATINGS.items()
-    ]
-    given = [example for group in groups for i, example in enumerate(group) if i % 10]
-    searched = [example for group in groups for example in group[::10]]
+def marked_split(data: Path, name: str) -> tuple[list[Example], list[Example]]:
+    """Return the training claims that have marks of ours, and the rest."""
+    examples = with_marks(read_split(data, name, "train")[0], MARKS / f"{name}.txt")
+    return [e for e in examples if e.evidence], [e for e in examples if not e.evidence]
+
+
+def _articles(examples: Sequence[Example]) -> list[Report]:
+    return [report for example in examples for report in example.case.reports]
+
+
+def partly_searched(examples: Sequence[Example], others: Sequence[Example]) -> list[Example]:
     # Among few articles, a neighbour is on the same topic but seldom about the same claim.
-    others = everything[-1500:]
-    corpus = [report for example in others for report in example.case.reports]
-    own = [report for example in searched for report in example.case.reports]
-    strays = retrieved(everything[-2000 : -2000 + int(240 * share)], corpus)
+    mixed, part = list(examples), slice(None, None, SEARCHED_EVERY)
+    mixed[part] = retrieved(mixed[part], _articles([*others[-NEIGHBOURS:], *mixed[part]]))
+    return mixed
+
+
+def by_rating(examples: Sequence[Example], share: float) -> list[Example]:
     return [
-        *given,
-        *retrieved(searched, corpus + own),
-        *(misplaced(each, each.case.reports[1:2]) for each in strays[0::3]),
-        *(misplaced(each, each.case.reports[2:]) for each in strays[1::3]),
-        *(misplaced(each, corpus[i : i + 1]) for i, each in enumerate(strays[2::3])),
+        example
+        for rating, count in RATINGS.items()
+        for example in [each for each in examples if each.rating == rating][: int(count * share)]
+    ]
+
+
+def strays(examples: Sequence[Example], share: float) -> list[Example]:
+    """Claims beside the nearest articles of other claims, or beside any one."""
+    corpus = _articles(examples[-NEIGHBOURS:])
+    found = retrieved(examples[: int(STRAYS * share)], corpus)
+    return [
+        *(misplaced(each, each.case.reports[1:2]) for each in found[0::3]),
+        *(misplaced(each, each.case.reports[2:]) for each in found[1::3]),
+        *(misplaced(each, corpus[i : i + 1]) for i, each in enumerate(found[2::3])),
     ]
 
 
@@ -106,7 +123,7 @@ def made_up(data: Path, seed: int, share: float) -> list[Example]:
     """Contrasts, some of them around real claims so that their wording varies."""
     rng = random.Random(seed)
     real = []
-    for name, count in (("fm2", 180), ("politifact", 110)):
+    for name, count in (("fm2", 110), ("politifact", 70)):
         short = [e for e in read_split(data, name, "train")[0] if len(e.case.claim) < 140]
         real += rng.sample(short, int(count * share))
-    return contrasts(seed, int(500 * share), real)
+    return contrasts(seed, int(300 * share), real)

@@ -34,7 +34,7 @@ def shortlisted(examples: Sequence[Example]) -> list[Shortlisted]:
 def oracle_marks(
     example: Example, sentences: list[Sentence], encoder: SentenceEncoder
 ) -> list[bool]:
-    if not (text := example.explanation):
+    if example.evidence or not (text := example.explanation):
         return [False] * len(sentences)
     texts = [sentence.text for sentence in sentences]
     explanation = [text[start:end] for start, end in sentence_spans(text)]

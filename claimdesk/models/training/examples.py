@@ -29,6 +29,9 @@ class Example:
     rating: str | None = None
     # The reports that `evidence` lies in, which a search may have missed.
     cited: tuple[Report, ...] = ()
+    id: str | None = None
+    # Whether `evidence` is only the few most decisive sentences, in that order.
+    best_first: bool = False
 
     def is_distraction(self, sentence: Sentence) -> bool:
         return self.own is not None and sentence.report.id not in self.own
@@ -66,4 +69,5 @@ def _example(claim: Claim, reports: Mapping[str, Report], source: str, any_label
         gold.explanation,
         gold.rating,
         tuple(reports[id_] for id_ in sorted(cited)),
+        claim.id,
     )

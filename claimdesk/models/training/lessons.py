@@ -2,9 +2,11 @@
 
 import random
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from heapq import nlargest
+from itertools import compress
 
 from claimdesk.domain import Scores, Stance, Verdict
 from claimdesk.intake.gold import GoldSpan
@@ -14,9 +16,13 @@ from claimdesk.models.decision import SIDES
 from claimdesk.models.reader import ALWAYS_READ, Passage, Reader
 from claimdesk.models.selector import Pick, select
 from claimdesk.models.shortlist import Sentence
-from claimdesk.models.training.encoding import EncodedExample
+from claimdesk.models.training.encoding import EncodedExample, shortlisted
 from claimdesk.models.training.examples import Example, covers
 from claimdesk.models.training.selection import passes_judgement, restates
+
+UNSCORED = Scores(0, 0, 0, 0, 0)
+# A sentence is near a claim if it has this share of its weighted words.
+NEAR_MATCH = 0.15
 
 
 class View(Enum):
@@ -52,8 +58,8 @@ def _stance(example: Example, sentence: Sentence, oracle: bool) -> tuple[Stance,
     if restates(example, sentence) and not passes_judgement(example, sentence):
         return Stance.NEUTRAL, 0.3
     if oracle or passes_judgement(example, sentence):
-        return (side, 0.6) if side else (Stance.NEUTRAL, 0)
-    return Stance.NEUTRAL, 0.15 if example.explanation else 0
+        return (side, 0.3) if side else (Stance.NEUTRAL, 0)
+    return Stance.NEUTRAL, 0.1 if example.explanation else 0
 
 
 def _covers(span: GoldSpan, picks: Sequence[Pick]) -> bool:
@@ -84,7 +90,7 @@ def _with_gold(example: Example, spans: Sequence[GoldSpan], picks: Sequence[Pick
         sentence = Sentence(
             report, bisect_left(starts, span.start), len(starts), span.start, span.end, 0, 0, 0
         )
-        first.append(Pick(sentence, Scores(0, 0, 0, 0, 0)))
+        first.append(Pick(sentence, UNSCORED))
     rest = _without(spans, picks)
     room = max(0, ALWAYS_READ - len(first))
     first += rest[:room]
@@ -93,9 +99,12 @@ def _with_gold(example: Example, spans: Sequence[GoldSpan], picks: Sequence[Pick
 
 
 def lesson(
-    item: EncodedExample, picks: Sequence[Pick], reader: Reader, view: View
+    example: Example,
+    picks: Sequence[Pick],
+    reader: Reader,
+    view: View,
+    oracle: Collection[Sentence] = (),
 ) -> Lesson | None:
-    example = item.example
     sided = [span for span in example.evidence if span.stance is not Stance.NEUTRAL]
     if view is View.WITHHELD:
         picks = _without(sided, picks)
@@ -107,8 +116,7 @@ def lesson(
         passage = reader.passage(example.case.claim, _with_gold(example, sided, picks))
     if not passage.picks or not _shows_its_label(example, passage):
         return None
-    oracles = dict(zip(item.ranked.sentences, item.oracle, strict=True))
-    stances = [_stance(example, p.sentence, oracles.get(p.sentence, False)) for p in passage.picks]
+    stances = [_stance(example, p.sentence, p.sentence in oracle) for p in passage.picks]
     return Lesson(example.source, passage, Verdict(str(example.label)), stances)
 
 
@@ -126,4 +134,21 @@ def lessons(
 ) -> list[Lesson]:
     labelled = [item for item in items if item.example.label in tuple(Verdict)]
     pairs = zip(labelled, select(selector, [item.ranked for item in labelled]), strict=True)
-    return [made for item, picks in pairs if (made := lesson(item, picks, reader, view))]
+    made = (
+        lesson(item.example, picks, reader, view, set(compress(item.ranked.sentences, item.oracle)))
+        for item, picks in pairs
+    )
+    return [each for each in made if each]
+
+
+def lessons_by_words(examples: Sequence[Example], reader: Reader, view: View) -> list[Lesson]:
+    """Lessons that need no selector, from examples with marked evidence."""
+
+    def picks(sentences: list[Sentence]) -> list[Pick]:
+        near = (sentence for sentence in sentences if sentence.titled_match > NEAR_MATCH)
+        nearest = nlargest(ALWAYS_READ + 1, near, lambda s: s.titled_match + s.report_match)
+        return [Pick(sentence, UNSCORED) for sentence in nearest]
+
+    labelled = [example for example in examples if example.label and example.evidence]
+    made = (lesson(example, picks(found), reader, view) for example, found in shortlisted(labelled))
+    return [each for each in made if each]

@@ -12,12 +12,12 @@ from tqdm import tqdm
 from claimdesk.models.encoders import SentenceEncoder
 from claimdesk.models.ranker import Candidates, Ranker, relevance
 
-TEXTS_PER_STEP, CLAIMS_PER_STEP = 128, 16
-IMITATION_EPOCHS, SKIM_EPOCHS, CROSS_EPOCHS = 2, 1, 1
+TEXTS_PER_STEP, CLAIMS_PER_STEP = 128, 10
+IMITATION_EPOCHS, SKIM_EPOCHS, CROSS_EPOCHS = 2, 2, 3
 IMITATION_RATE, RANKING_RATE = 3e-3, 1e-3
 WARM_UP_STEPS = 20
 # A step ranks a claim's evidence among this many of its most promising sentences.
-RIVALS = 16
+RIVALS = 20
 SHARPNESS = 12
 # How strongly the skimmer is held to the whole encoder while it learns to rank.
 ANCHOR = 5
@@ -84,10 +84,8 @@ class _Vectors:
 
 
 @torch.no_grad()
-def _contests(ranker: Ranker, rankings: Sequence[Ranking]) -> list[_Contest]:
-    """Also centre the skimmer, as it stands now."""
-    contests, vectors = [], _Vectors(ranker.skimmer, rankings)
-    ranker.tuning.centre.copy_(vectors.rows.float().mean(0))
+def _contests(ranker: Ranker, rankings: Sequence[Ranking], vectors: _Vectors) -> list[_Contest]:
+    contests = []
     for ranking in rankings:
         each, marks = ranking.candidates, ranking.marks
         promise = ranker.tuning.promise(vectors[[each.claim]][0], vectors[each.texts], each.words)
@@ -124,7 +122,8 @@ def train_skimmer(
     trained = [*tuning.skim.parameters(), tuning.projection, tuning.evidence]
     batches = _batches(list(taught.places), TEXTS_PER_STEP, IMITATION_EPOCHS, rng)
     _descend("imitation", imitation, trained, batches, IMITATION_RATE)
-    batches = _batches(_contests(ranker, rankings), CLAIMS_PER_STEP, SKIM_EPOCHS, rng)
+    contests = _contests(ranker, rankings, _Vectors(skimmer, rankings))
+    batches = _batches(contests, CLAIMS_PER_STEP, SKIM_EPOCHS, rng)
     _descend("skimmer", ranking, trained, batches, RANKING_RATE)
 
 
@@ -135,6 +134,9 @@ def train_cross_encoder(ranker: Ranker, rankings: Sequence[Ranking], seed: int) 
         losses = [c.loss(relevance(c.promise, row)) for c, row in zip(batch, rows, strict=True)]
         return torch.stack(losses).mean()
 
-    contests = _contests(ranker, rankings)
+    # The skimmer is final by now, so its vectors also give the centre.
+    vectors = _Vectors(ranker.skimmer, rankings)
+    ranker.tuning.centre.copy_(vectors.rows.float().mean(0))
+    contests = _contests(ranker, rankings, vectors)
     batches = _batches(contests, CLAIMS_PER_STEP, CROSS_EPOCHS, random.Random(seed))
     _descend("cross-encoder", ranking, ranker.tuning.cross.parameters(), batches, RANKING_RATE)

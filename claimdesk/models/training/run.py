@@ -16,12 +16,7 @@ from claimdesk.models.ranker import Candidates, Ranker, RankerTuning
 from claimdesk.models.reader import Reader
 from claimdesk.models.runtime import Runtime
 from claimdesk.models.training.cache import digest, fingerprint, read_tensors
-from claimdesk.models.training.encoding import (
-    EncodedExample,
-    encode_examples,
-    oracle_marks,
-    shortlisted,
-)
+from claimdesk.models.training.encoding import EncodedExample, encode_examples, shortlisted
 from claimdesk.models.training.examples import Example
 from claimdesk.models.training.ranking import Ranking, train_cross_encoder, train_skimmer
 from claimdesk.models.training.selection import sentence_marks, train_selector
@@ -46,11 +41,13 @@ class Run:
         return encode_examples(examples, ranker, untuned, self.work)
 
     def ranker(self, examples: Sequence[Example]) -> Ranker:
-        teacher, rankings = SentenceEncoder(self.runtime, self.models_dir), []
-        for example, sentences in shortlisted(examples):
-            oracle = oracle_marks(example, sentences, teacher)
-            if (marks := sentence_marks(example, sentences, oracle).nan_to_num()).any():
-                rankings.append(Ranking(Candidates.of(example.case.claim, sentences), marks))
+        """The examples must have marked evidence."""
+        rankings = [
+            Ranking(Candidates.of(example.case.claim, found), marks)
+            for example, found in shortlisted(examples)
+            if (marks := sentence_marks(example, found, [False] * len(found))).any()
+        ]
+        teacher = SentenceEncoder(self.runtime, self.models_dir)
         torch.manual_seed(self.seed)
         tuning = RankerTuning()
         learner = Ranker(self.runtime, tuning, self.models_dir, training=True)

@@ -15,8 +15,9 @@ from claimdesk.models.training.encoding import EncodedExample
 from claimdesk.models.training.examples import Example, covers
 
 EPOCHS, RATE = 3, 3e-3
-# On the subject, but no evidence either way.
-RELATED = 0.3
+# The marks of evidence that is not the most decisive; of a sentence on the subject that is no
+# evidence either way; and of one that repeats the claim.
+RUNNER_UP, RELATED, ECHO = 0.7, 0.3, 0.15
 
 
 def restates(example: Example, sentence: Sentence) -> bool:
@@ -32,16 +33,20 @@ def passes_judgement(example: Example, sentence: Sentence) -> bool:
 
 def sentence_mark(example: Example, sentence: Sentence, oracle: bool) -> float:
     """Return how far a sentence is evidence, or NaN if the labels do not say."""
-    for span in example.evidence:
+    for place, span in enumerate(example.evidence):
         if covers(span, sentence):
-            return RELATED if span.stance is Stance.NEUTRAL else 1
-    if example.evidence or example.is_distraction(sentence):
+            if span.stance is Stance.NEUTRAL:
+                return RELATED
+            return RUNNER_UP if example.best_first and place else 1
+    if example.is_distraction(sentence) or (example.evidence and not example.best_first):
         return 0
     if passes_judgement(example, sentence):
-        return 1
+        return RELATED if example.evidence else 1
     # A ruling repeats the claim, so the oracle alone would favour the claim's own quotation.
     if restates(example, sentence):
-        return RELATED
+        return ECHO
+    if example.evidence:
+        return 0
     return float(oracle) if example.explanation else math.nan
 
 
