@@ -53,7 +53,7 @@ class DistilBert:
             self.positions = checkpoint.tensor("embeddings.position_embeddings.weight")
             self.norm = checkpoint.norm("embeddings.LayerNorm", EPS)
             self.layers = [
-                BertLayer(checkpoint, f"transformer.layer.{index}", int8=True)
+                BertLayer(checkpoint, f"transformer.layer.{index}")
                 for index in range(config["n_layers"])
             ]
 
