@@ -12,8 +12,10 @@ from claimdesk.models.selector import Pick
 
 MAX_SPANS = 8
 TAKES_A_SIDE = 0.2
+# How much of a close call's probability goes to mixed, if two reports take opposite sides.
+CONFLICT_SHARE = 1 / 3
 # The weights of CofCED and the ranker in the order of spans, beside the reader's 1.
-SELECTOR_SAY, RANKER_SAY = 0.5, 0.5
+SELECTOR_SAY, RANKER_SAY = 0.5, 0.7
 SIDES = {Verdict.SUPPORTED: Stance.SUPPORTS, Verdict.REFUTED: Stance.REFUTES}
 
 
@@ -42,8 +44,8 @@ def decide(passage: Passage, reading: Reading, calibration: Calibration) -> Find
     if close_call and _reports_disagree(passage.picks, chances):
         # The doubt may lie in the evidence as well as in the reader.
         for side in SIDES:
-            probabilities[side] /= 2
-            probabilities[Verdict.MIXED] += probabilities[side]
+            probabilities[Verdict.MIXED] += CONFLICT_SHARE * probabilities[side]
+            probabilities[side] *= 1 - CONFLICT_SHARE
     verdict = max(probabilities, key=probabilities.__getitem__)
     if close_call and verdict in SIDES:
         verdict = Verdict.NOT_ENOUGH_EVIDENCE

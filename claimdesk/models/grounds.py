@@ -56,7 +56,8 @@ def grounds(claim: str, finding: Finding) -> list[list[Cited]]:
         rules = bool(judgement and judgement.search(text))
         stalls = not has_substance(text) or (bool(_ASKS.search(text)) and not rules)
         echoes = cited[1].stance is Stance.REFUTES and not rules and _only_repeats(claim, text)
-        return min(addresses, 0.5) + 0.25 * rules - 0.1 * number - (stalls or echoes)
+        # The order of the evidence is learnt, so it counts for most.
+        return min(addresses, 0.5) / 2 + 0.1 * rules - 0.2 * number - (stalls or echoes)
 
     ranked = sorted(enumerate(finding.evidence, 1), key=merit, reverse=True)
     opposite = _OPPOSITE.get(finding.verdict)

@@ -19,7 +19,7 @@ CROSS_LAYERS, CROSS_RANK = 6, 16
 # In an article CofCED has the context to go by, so the cross-encoder reads fewer sentences.
 CROSSED, CROSSED_IN_ARTICLE = 24, 16
 # The weights of shared words in a sentence's promise, and of both models in its relevance.
-WORDS_SAY, PROMISE_SAY, CROSS_SAY = 0.4, 3, 0.4
+WORDS_SAY, PROMISE_SAY, CROSS_SAY = 0.4, 3, 0.15
 
 Encoded = dict[str, Tensor]
 
@@ -70,8 +70,8 @@ class Candidates:
         )
 
 
-def relevance(promise: Tensor, cross_logits: Tensor) -> Tensor:
-    return PROMISE_SAY * promise + CROSS_SAY * cross_logits
+def relevance(promise: Tensor, cross_logits: Tensor, cross_say: float = CROSS_SAY) -> Tensor:
+    return PROMISE_SAY * promise + cross_say * cross_logits
 
 
 class Ranker:

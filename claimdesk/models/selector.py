@@ -17,15 +17,19 @@ CONFIG = cofced.Config(
     labels=tuple(Verdict),
     vector_width=ranker.WIDTH,
     width=128,
-    threshold=0.003,
+    threshold=0.001,
     long_memory=True,
     cue_width=23,
 )
 # With no sentence above this, the reports are about something else and nothing is read.
 RELEVANT = 0.04
+# A report with less than this share of the best one's match is most often about something else.
+# Its sentences are read only above this score, which one in twenty unrelated sentences of the
+# written cases reach, and five in six of those that take a side.
+FAINT_REPORT, FAINT_SCORE = 0.3, 0.1
 MAX_PICKS = 14
 CLAIMS_PER_BATCH = 16
-# Stands for the cross-encoder's logit where it did not read a sentence, and is below any of them.
+# Stands for the cross-encoder's logit where it did not read a sentence, and is about its lowest.
 UNREAD_LOGIT = -11.5
 # About one in a hundred reports with gold evidence has no sentence above either of these.
 SUBJECT_COSINE, SUBJECT_MATCH = 0.4, 0.4
@@ -138,7 +142,9 @@ def scores_of(row: Tensor) -> Scores:
 
 def _picks(ranked: Ranked, scores: Tensor, selected: Tensor) -> list[Pick]:
     """`scores` is [sentences, the fields of Scores]."""
-    overall = (scores[:, -1] * selected).tolist()
+    matches = torch.tensor([sentence.report_match for sentence in ranked.sentences])
+    readable = (matches >= FAINT_REPORT * matches.max()) | (scores[:, -1] > FAINT_SCORE)
+    overall = (scores[:, -1] * (selected & readable)).tolist()
     if max(overall) < RELEVANT:
         return []
     relevance = ranked.relevance

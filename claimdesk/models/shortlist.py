@@ -15,8 +15,9 @@ MAX_SENTENCES = 256
 # The telling sentences of an article often share no word with the claim, so the best report
 # is taken whole, up to this many.
 FROM_BEST_REPORT = 56
-# Shares of the best report's match: a rival has at least the first, and a weak report the second.
-RIVAL_REPORT, WEAKEST_REPORT = 0.6, 0.3
+# A rival has at least this share of the best report's match. The rest are weak, but fill any room
+# that is left: a report in other words may be the one that contradicts the best.
+RIVAL_REPORT = 0.6
 # The sentences of weak reports, beside a short best report and beside an article.
 FROM_WEAK_REPORTS, FROM_WEAK_REPORTS_BESIDE_ARTICLE = 64, 12
 ARTICLE_SENTENCES = 15
@@ -109,7 +110,7 @@ class Shortlister:
         matched = [_Match(r, analyses[r], hits[r], claim, weights) for r in analyses]
         best, *others = sorted(matched, key=lambda match: (-match.overall, match.report.id))
         rivals = [match for match in others if match.overall >= RIVAL_REPORT * best.overall]
-        weak = [m for m in others[len(rivals) :] if m.overall >= WEAKEST_REPORT * best.overall]
+        weak = others[len(rivals) :]
         is_article = len(best.order) >= ARTICLE_SENTENCES
         weak_room = FROM_WEAK_REPORTS_BESIDE_ARTICLE if is_article else FROM_WEAK_REPORTS
         first, rest = np.split(best.order, [FROM_BEST_REPORT])

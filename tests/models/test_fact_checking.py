@@ -1,8 +1,11 @@
 """The shipped model on cases whose subjects and wording are in no training contrast."""
 
+from pathlib import Path
+
 import pytest
 
 from claimdesk.domain import Case, Report, Stance, Verdict
+from claimdesk.models.training.written import among_strangers, read_cases
 
 SUPPORTED, REFUTED, MIXED, UNKNOWN = Verdict
 ZOO = "The Calder Bay zoo has 14 penguins."
@@ -12,6 +15,7 @@ COUNTED = "Keepers at Calder Bay zoo counted 14 penguins in their annual census.
 ENDED = "The last ferry from Tolland to Skerry Island sailed in 2021, when the route was shut."
 RUNNING = "The ferry between Tolland and Skerry Island has run every day since 1998 and still does."
 DOUBLED = "The tourist tax in Marlow Heights went from $2 to $4 a night on Monday."
+UNMOVED = "Visitors pay the same nightly levy as before, as councillors voted down the increase."
 ASKED = "Has Marlow Heights doubled its tourist tax?"
 UNRELATED = [
     "A bakery in Orwell won a national prize for its rye bread. The owner thanked her staff.",
@@ -63,6 +67,7 @@ CASES = {
         MIXED,
     ),
     "conflicting numbers": (ZOO, [COUNTED, "Calder Bay zoo is home to just 6 penguins."], MIXED),
+    "a conflict in other words": (TAX, ["Marlow Heights doubled its tourist tax.", UNMOVED], MIXED),
     "a question alone": (TAX, [f"{ASKED} The treasurer has yet to reply."], UNKNOWN),
     "answered yes": (TAX, [f"{ASKED} Yes, as of Monday."], SUPPORTED),
     "answered no": (TAX, [f"{ASKED} No."], REFUTED),
@@ -84,6 +89,14 @@ def case(claim, texts):
 def test_verdict(verifier, claim, texts, verdict, noise):
     [finding] = verifier.verify([case(claim, texts + noise)])
     assert finding.verdict is verdict
+
+
+def test_most_held_out_cases_are_right_and_few_are_wrongly_decided(verifier):
+    examples = among_strangers(read_cases(Path(__file__).with_name("held_out").glob("*.txt")), 0)
+    findings = verifier.verify([example.case for example in examples])
+    wrong = [f.verdict for e, f in zip(examples, findings, strict=True) if f.verdict != e.label]
+    assert len(wrong) < 0.11 * len(examples)
+    assert wrong.count(SUPPORTED) + wrong.count(REFUTED) < 0.06 * len(examples)
 
 
 def test_each_side_of_a_conflict_has_its_stance_and_nothing_unrelated_is_shown(verifier):

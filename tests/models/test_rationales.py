@@ -91,3 +91,12 @@ def test_a_fact_with_its_source_is_not_taken_for_an_echo_of_the_claim(verifier):
     fact = "The harbour bridge stayed open throughout May, the port authority said."
     ruling = "A post claiming that it closed is false."
     assert "stayed open" in explain(verifier, Verdict.REFUTED, (fact, AGAINST), (ruling, AGAINST))
+
+
+@pytest.mark.parametrize(
+    ("opening", "joined"), [("Since April", "since April"), ("Port Ennis says", "Port Ennis says")]
+)
+def test_only_a_name_keeps_its_capital_after_because(verifier, monkeypatch, opening, joined):
+    monkeypatch.setattr(verifier.rationalizer, "summarize", lambda texts: texts)
+    line = f"{opening} the harbour bridge has been open daily.", AGAINST
+    assert f"because {joined} the" in explain(verifier, Verdict.REFUTED, line)

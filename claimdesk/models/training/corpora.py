@@ -76,7 +76,7 @@ def by_rating(examples: Sequence[Example], share: float) -> list[Example]:
 
 
 def strays(examples: Sequence[Example], share: float) -> list[Example]:
-    """Claims beside the nearest articles of other claims, or beside any one."""
+    """Claims beside other claims' articles: near ones (but the nearest may settle it), or any."""
     corpus = _articles(examples[-NEIGHBOURS:])
     found = retrieved(examples[: int(STRAYS * share)], corpus)
     return [

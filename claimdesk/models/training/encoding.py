@@ -31,10 +31,15 @@ def shortlisted(examples: Sequence[Example]) -> list[Shortlisted]:
     return [(example, found) for example in examples if (found := shortlist(example.case))]
 
 
+def _ruling(example: Example) -> str | None:
+    """The explanation, where it is all that tells which sentences are evidence."""
+    return None if example.evidence else example.explanation
+
+
 def oracle_marks(
     example: Example, sentences: list[Sentence], encoder: SentenceEncoder
 ) -> list[bool]:
-    if example.evidence or not (text := example.explanation):
+    if not (text := _ruling(example)):
         return [False] * len(sentences)
     texts = [sentence.text for sentence in sentences]
     explanation = [text[start:end] for start, end in sentence_spans(text)]
@@ -51,7 +56,7 @@ def encode_examples(
     def key(item: Shortlisted) -> object:
         example, sentences = item
         each = Candidates.of(example.case.claim, sentences)
-        return version, example.explanation, each.claim, each.texts, each.words.tolist()
+        return version, _ruling(example), each.claim, each.texts, each.words.tolist()
 
     def compute(part: list[Shortlisted]) -> list[Encoded]:
         results = ranker([Candidates.of(example.case.claim, found) for example, found in part])

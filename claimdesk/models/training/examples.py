@@ -38,7 +38,7 @@ class Example:
 
     @property
     def content(self) -> object:
-        """All that a model can learn from it, for naming kept results."""
+        """Its texts and labels, for naming kept results."""
         return self.case, self.label, sorted(self.own or ()), self.evidence, self.explanation
 
 

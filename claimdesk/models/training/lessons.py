@@ -28,7 +28,7 @@ NEAR_MATCH = 0.15
 class View(Enum):
     # What the selector picks, with the deciding sentences put in if it missed them.
     SELECTED = auto()
-    # Every sentence that has a labelled stance, and then the selector's.
+    # Every sentence that has a labelled stance, and then the picks.
     LABELLED = auto()
     # The selector's picks without the deciding sentences: on the subject, but not enough.
     WITHHELD = auto()

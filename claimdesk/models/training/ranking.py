@@ -19,6 +19,8 @@ WARM_UP_STEPS = 20
 # A step ranks a claim's evidence among this many of its most promising sentences.
 RIVALS = 20
 SHARPNESS = 12
+# The cross-encoder ends up surer than new claims warrant, so in use it has less say than this.
+CROSS_SAY_IN_TRAINING = 0.4
 # How strongly the skimmer is held to the whole encoder while it learns to rank.
 ANCHOR = 5
 
@@ -131,7 +133,10 @@ def train_cross_encoder(ranker: Ranker, rankings: Sequence[Ranking], seed: int) 
     def ranking(batch: list[_Contest]) -> Tensor:
         logits = ranker.cross.encode([(each.claim, text) for each in batch for text in each.texts])
         rows = logits.split([len(each.texts) for each in batch])
-        losses = [c.loss(relevance(c.promise, row)) for c, row in zip(batch, rows, strict=True)]
+        losses = [
+            each.loss(relevance(each.promise, row, CROSS_SAY_IN_TRAINING))
+            for each, row in zip(batch, rows, strict=True)
+        ]
         return torch.stack(losses).mean()
 
     # The skimmer is final by now, so its vectors also give the centre.

@@ -9,6 +9,7 @@ from typing import TypeVar
 import torch
 from torch import nn
 
+from claimdesk.domain import InputError
 from claimdesk.models import selector, weights
 from claimdesk.models.cofced import CofCED
 from claimdesk.models.encoders import SentenceEncoder
@@ -47,6 +48,8 @@ class Run:
             for example, found in shortlisted(examples)
             if (marks := sentence_marks(example, found, [False] * len(found))).any()
         ]
+        if not rankings:
+            raise InputError("No claim has marked evidence to learn from. Raise --share.")
         teacher = SentenceEncoder(self.runtime, self.models_dir)
         torch.manual_seed(self.seed)
         tuning = RankerTuning()

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -15,6 +16,7 @@ from claimdesk.models.training.encoding import EncodedExample
 from claimdesk.models.training.examples import Example, covers
 
 EPOCHS, RATE = 3, 3e-3
+BLUR = {"cross": 2.0, "promise": 0.05}
 # The marks of evidence that is not the most decisive; of a sentence on the subject that is no
 # evidence either way; and of one that repeats the claim.
 RUNNER_UP, RELATED, ECHO = 0.7, 0.3, 0.15
@@ -100,6 +102,13 @@ def train_cofced(
     model.eval()
 
 
+def _blurred(ranked: selector.Ranked) -> selector.Ranked:
+    """The ranker has learnt many of these claims, so its scores are better here than in use."""
+    scores = {name: ranked.tensors[name] for name in BLUR}
+    noisy = {name: row + BLUR[name] * torch.randn_like(row) for name, row in scores.items()}
+    return replace(ranked, tensors=ranked.tensors | noisy)
+
+
 def train_selector(
     model: cofced.CofCED,
     items: Sequence[EncodedExample],
@@ -108,7 +117,7 @@ def train_selector(
     fresh: bool,
 ) -> None:
     labels = selector.CONFIG.labels
-    pairs = [(selector.model_input(item.ranked), target(item, labels)) for item in items]
+    pairs = [(selector.model_input(_blurred(item.ranked)), target(item, labels)) for item in items]
     train_cofced(
         model.to(device), pairs, seed=seed, epochs=EPOCHS, rate=RATE if fresh else RATE / 10
     )

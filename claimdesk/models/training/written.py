@@ -1,5 +1,7 @@
 """Model-written cases in natural prose, where each claim comes with evidence for several verdicts.
 
+All of them are fiction, including what they say of real places, foods and institutions.
+
 In a file of `cases/`, `#` starts a claim, `=` one of its cases with the verdict, and `@` a report
 with any title. Every other line is a sentence after its stance: `+`, `-`, or `.` for neither.
 """
