@@ -24,11 +24,13 @@ def main(mistakes: bool) -> None:
         examples = among_strangers(read_cases([path]), seed=0)
         findings = verifier.verify([example.case for example in examples])
         wrong = [(e, f) for e, f in zip(examples, findings, strict=True) if f.verdict != e.label]
-        rows.append([len(examples), len(examples) - len(wrong)])
-        rows[-1].append(sum(finding.verdict in SIDES for _, finding in wrong))
-        click.echo(f"{path.stem}, {', '.join(map(str, rows[-1]))}")
-        for example, finding in wrong * mistakes:
-            click.echo(f"    {example.label}, not {finding.verdict}: {example.case.claim}")
+        decided = sum(finding.verdict in SIDES for _, finding in wrong)
+        row = len(examples), len(examples) - len(wrong), decided
+        rows.append(row)
+        click.echo(f"{path.stem}, {', '.join(map(str, row))}")
+        if mistakes:
+            for example, finding in wrong:
+                click.echo(f"    {example.label}, not {finding.verdict}: {example.case.claim}")
     click.echo(f"all, {', '.join(str(sum(column)) for column in zip(*rows, strict=True))}")
 
 

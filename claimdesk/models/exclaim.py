@@ -32,8 +32,8 @@ _CONNECTIVE = re.compile(
     r"^(But|And|So|Yet|(However|In fact|Indeed|Still|Also|Instead|Overall|For example"
     r"|In other words|Well),) +(?=\w)"
 )
-# Like function words, these open a sentence without being part of the name that follows.
-_OPENERS = frozenset(
+# These open a sentence without being part of the name that follows.
+_OPENERS = FUNCTION_WORDS | frozenset(
     "across although among despite even last like once since though unlike until within".split()  # noqa: SIM905
 )
 _STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
@@ -88,7 +88,7 @@ def _opens_with_name(text: str, tokenizer: Tokenizer) -> bool:
     if opening is None:
         return True
     word = opening[1].lower()
-    if word in FUNCTION_WORDS | _OPENERS:
+    if word in _OPENERS:
         return False
     if opening[2] and not word.endswith("ing"):
         return True

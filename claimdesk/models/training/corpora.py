@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from claimdesk.domain import Case, Document, Query, Report, Stance, Verdict
 from claimdesk.intake.gold import GoldSpan
@@ -50,10 +51,16 @@ def misplaced(example: Example, reports: Sequence[Report]) -> Example:
     return Example("unrelated", case, Verdict.NOT_ENOUGH_EVIDENCE, frozenset())
 
 
-def marked_split(data: Path, name: str) -> tuple[list[Example], list[Example]]:
-    """Return the training claims that have marks of ours, and the rest."""
+class MarkedSplit(NamedTuple):
+    """The training claims that have marks of ours, and the rest."""
+
+    marked: list[Example]
+    unmarked: list[Example]
+
+
+def marked_split(data: Path, name: str) -> MarkedSplit:
     examples = with_marks(read_split(data, name, "train")[0], MARKS / f"{name}.txt")
-    return [e for e in examples if e.evidence], [e for e in examples if not e.evidence]
+    return MarkedSplit([e for e in examples if e.evidence], [e for e in examples if not e.evidence])
 
 
 def _articles(examples: Sequence[Example]) -> list[Report]:
@@ -78,7 +85,8 @@ def by_rating(examples: Sequence[Example], share: float) -> list[Example]:
 def strays(examples: Sequence[Example], share: float) -> list[Example]:
     """Claims beside other claims' articles: near ones (but the nearest may settle it), or any."""
     corpus = _articles(examples[-NEIGHBOURS:])
-    found = retrieved(examples[: int(STRAYS * share)], corpus)
+    # The claims are taken from before the neighbours, so that none finds its own article.
+    found = retrieved(examples[-2 * NEIGHBOURS :][: int(STRAYS * share)], corpus)
     return [
         *(misplaced(each, each.case.reports[1:2]) for each in found[0::3]),
         *(misplaced(each, each.case.reports[2:]) for each in found[1::3]),

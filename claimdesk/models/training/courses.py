@@ -36,9 +36,13 @@ class Courses:
         return random.Random(self.seed).sample(items, len(items))
 
     @cached_property
-    def _politifact(self) -> tuple[list[Example], list[Example]]:
+    def _politifact(self) -> corpora.MarkedSplit:
         marked, rest = map(self._shuffled, corpora.marked_split(self.data, "politifact"))
-        return self._part(corpora.partly_searched(marked, rest)), rest
+        return corpora.MarkedSplit(self._part(corpora.partly_searched(marked, rest)), rest)
+
+    @cached_property
+    def _rawfc(self) -> corpora.MarkedSplit:
+        return corpora.MarkedSplit(*map(self._part, corpora.marked_split(self.data, "rawfc")))
 
     @cached_property
     def _marked_by_people(self) -> list[Example]:
@@ -60,14 +64,14 @@ class Courses:
 
     def for_ranker(self) -> list[Example]:
         # The selector needs most articles to be new to the ranker, as they are in use.
-        return self._marked_by_people + self._politifact[0][: int(RANKED_ARTICLES * self.share)]
+        return self._marked_by_people + self._politifact.marked[: int(RANKED_ARTICLES * self.share)]
 
     def primer(self, reader: Reader) -> list[Lesson]:
         """The reader's first course: marked evidence among sentences that share words with it."""
         examples = [
             *self._marked_by_people,
-            *self._politifact[0],
-            *self._part(corpora.marked_split(self.data, "rawfc")[0]),
+            *self._politifact.marked,
+            *self._rawfc.marked,
             *self._part(written(self.seed)),
             *self._short_cases(self.seed),
         ]
@@ -76,19 +80,18 @@ class Courses:
         return self._shuffled(lessons_by_words(examples, reader, View.LABELLED) + withheld)
 
     def for_selector(self) -> list[Example]:
-        marked, rest = self._politifact
-        cases = self._part(written(self.seed + 1))
         return [
             *self._marked_by_people,
-            *marked,
-            *corpora.strays(rest[-3000:], self.share),
-            *(e for each in corpora.marked_split(self.data, "rawfc") for e in self._part(each)),
-            *cases[::2],
+            *self._politifact.marked,
+            *corpora.strays(self._politifact.unmarked, self.share),
+            *self._rawfc.marked,
+            *self._rawfc.unmarked,
+            *self._part(written(self.seed + 1))[::2],
             *self._short_cases(self.seed + 1),
         ]
 
     def unmarked(self) -> list[Example]:
-        rest = self._politifact[1]
+        rest = self._politifact.unmarked
         return corpora.partly_searched(self._shuffled(corpora.by_rating(rest, self.share)), rest)
 
     def practice(
