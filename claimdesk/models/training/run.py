@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
@@ -25,7 +26,18 @@ from claimdesk.models.training.selection import sentence_marks, train_selector
 Module = TypeVar("Module", bound=nn.Module)
 
 
-@dataclass(frozen=True, slots=True)
+def _rankings(examples: Sequence[Example]) -> list[Ranking]:
+    rankings = [
+        Ranking(Candidates.of(example.case.claim, found), marks)
+        for example, found in shortlisted(examples)
+        if (marks := sentence_marks(example, found, [False] * len(found))).any()
+    ]
+    if not rankings:
+        raise InputError("No claim has marked evidence to learn from. Raise --share.")
+    return rankings
+
+
+@dataclass(frozen=True)
 class Run:
     out: Path
     work: Path
@@ -37,25 +49,21 @@ class Run:
         torch.manual_seed(self.seed)
         return Reader(self.runtime, self.models_dir)
 
+    @cached_property
+    def _untuned(self) -> SentenceEncoder:
+        return SentenceEncoder(self.runtime, self.models_dir)
+
     def encode(self, examples: Sequence[Example], ranker: Ranker) -> list[EncodedExample]:
-        untuned = SentenceEncoder(self.runtime, self.models_dir)
-        return encode_examples(examples, ranker, untuned, self.work)
+        return encode_examples(examples, ranker, self._untuned, self.work)
 
     def ranker(self, examples: Sequence[Example]) -> Ranker:
         """The examples must have marked evidence."""
-        rankings = [
-            Ranking(Candidates.of(example.case.claim, found), marks)
-            for example, found in shortlisted(examples)
-            if (marks := sentence_marks(example, found, [False] * len(found))).any()
-        ]
-        if not rankings:
-            raise InputError("No claim has marked evidence to learn from. Raise --share.")
-        teacher = SentenceEncoder(self.runtime, self.models_dir)
-        torch.manual_seed(self.seed)
+        rankings, teacher, seed = cache(lambda: _rankings(examples)), self._untuned, self.seed
+        torch.manual_seed(seed)
         tuning = RankerTuning()
         learner = Ranker(self.runtime, tuning, self.models_dir, training=True)
-        self._once(tuning, examples, lambda: train_skimmer(learner, rankings, teacher, self.seed))
-        self._once(tuning, examples, lambda: train_cross_encoder(learner, rankings, self.seed))
+        self._once(tuning, examples, lambda: train_skimmer(learner, rankings(), teacher, seed))
+        self._once(tuning, examples, lambda: train_cross_encoder(learner, rankings(), seed))
         return Ranker(self.runtime, tuning, self.models_dir)
 
     def selector(self, items: Sequence[EncodedExample], start: CofCED | None = None) -> CofCED:
