@@ -100,7 +100,7 @@ def model_input(ranked: Ranked) -> cofced.Input:
         3 * (cosines - cosines.max()),
         3 * (promise - promise.max()),
         logits / 5,
-        (logits > UNREAD_LOGIT).float(),
+        torch.zeros_like(logits).index_fill(0, ranked.tensors["crossed"], 1),
         logits.max().expand_as(logits) / 5,
         relevance.log_softmax(0) / 2 + 2,
         4 * relevance.softmax(0),
