@@ -1,6 +1,5 @@
 import json
 import shutil
-from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -9,16 +8,15 @@ import torch
 from claimdesk.domain import Case, Report, Scores, Stance, Verdict
 from claimdesk.intake.gold import GoldSpan
 from claimdesk.models.decision import Calibration
-from claimdesk.models.reader import Reading
 from claimdesk.models.selector import Pick
 from claimdesk.models.shortlist import Shortlister
 from claimdesk.models.training import tuning
 from claimdesk.models.training.calibration import fit
 from claimdesk.models.training.contrasts import contrasts
 from claimdesk.models.training.corpora import verdict_of
-from claimdesk.models.training.deciding import WRITTEN_CLAIMS, claims_about, with_marks
+from claimdesk.models.training.deciding import with_marks
 from claimdesk.models.training.examples import Example
-from claimdesk.models.training.lessons import Lesson, View, lesson
+from claimdesk.models.training.lessons import View, lesson
 from claimdesk.models.training.phrases import HALF_TRUTHS
 from claimdesk.models.training.selection import sentence_marks
 from claimdesk.models.training.written import CASES, read_cases
@@ -98,7 +96,7 @@ def test_contrasts_are_seeded_and_their_stances_give_their_verdicts():
 
 
 def test_written_cases_have_stances_that_give_their_verdicts_and_none_is_held_out_too():
-    taught = read_cases(CASES.glob("*/*.txt"))
+    taught = read_cases(CASES.glob("*.txt"))
     held_out = read_cases(Path(__file__).with_name("held_out").glob("*.txt"))
     for example in taught + held_out:
         assert example.label == verdict_of({span.stance for span in example.evidence})
@@ -120,43 +118,6 @@ def test_marks_become_evidence_and_the_first_counts_most(tmp_path):
     assert [span.stance for span in marked.evidence] == [Stance.REFUTES] * 2
     echo, aside, first, second = sentence_marks(marked, Shortlister()(case), [False] * 4)
     assert first > second > echo > aside
-
-
-def test_a_written_claim_points_into_its_report(tmp_path):
-    report = Report("a", "It opens at ten. Keepers counted 41 penguins.")
-    (tmp_path / "zoo.txt").write_text("a refuted -17:45 .0:16 | The zoo has 14 penguins | birds.\n")
-    [example] = claims_about({"a": report}, tmp_path / "zoo.txt")
-    assert (example.case, example.label) == (
-        Case("The zoo has 14 penguins | birds.", (report,)),
-        "refuted",
-    )
-    assert [(report.text[s.start : s.end], s.stance) for s in example.evidence] == [
-        ("Keepers counted 41 penguins.", "refutes"),
-        ("It opens at ten.", "neutral"),
-    ]
-
-
-def test_a_claim_shown_only_in_part_is_taught_as_not_enough_and_next_likeliest_mixed(tmp_path):
-    report = Report("a", "Keepers counted 14 penguins.")
-    (tmp_path / "zoo.txt").write_text("a partly .0:28 | The zoo stole its 14 penguins.\n")
-    [example] = claims_about({"a": report}, tmp_path / "zoo.txt")
-    taught = Lesson("zoo", None, example.label, [(Stance.NEUTRAL, 1)], example.lean)
-
-    def loss(*verdict_logits):
-        return tuning._loss(taught, Reading(torch.tensor(verdict_logits), torch.zeros(1, 3)))[0]
-
-    leaning_mixed = loss(0.0, 0, 2, 4)
-    assert leaning_mixed < loss(2.0, 0, 0, 4)
-    assert leaning_mixed < loss(0.0, 0, 4, 2)
-
-
-@pytest.mark.parametrize("name", ["plain/fm2", "plain/rawfc", "plain/wice", "spun/rawfc"])
-def test_written_claims_have_stances_that_give_their_verdicts(name):
-    reports = defaultdict(lambda: Report("a", "The data is not distributed."))
-    examples = claims_about(reports, WRITTEN_CLAIMS / f"{name}.txt")
-    assert {"supported", "refuted"} <= {example.label for example in examples}
-    for example in examples:
-        assert example.label == verdict_of({span.stance for span in example.evidence})
 
 
 def test_a_lesson_gets_the_evidence_that_the_selector_missed_or_else_goes_without_it(verifier):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from claimdesk.domain import Case, Document, Query, Report, Stance, Verdict
 from claimdesk.intake.gold import GoldSpan
 from claimdesk.models.training.contrasts import contrasts
-from claimdesk.models.training.deciding import MARKS, WRITTEN_CLAIMS, claims_about, with_marks
+from claimdesk.models.training.deciding import MARKS, with_marks
 from claimdesk.models.training.examples import Example, read_examples, read_reports
 from claimdesk.retrieval.embedded import EmbeddedIndex
 
@@ -97,16 +97,6 @@ def strays(examples: Sequence[Example], share: float) -> list[Example]:
 def searched_set(data: Path, name: str, split: str) -> list[Example]:
     examples, reports = read_split(data, name, split)
     return retrieved(examples, reports.values())
-
-
-def written_claims(data: Path, kind: str) -> list[Example]:
-    """Our claims about the reports of training claims. As fm2's own do, those on fm2 search."""
-    examples = []
-    for path in sorted(WRITTEN_CLAIMS.glob(f"{kind}/*.txt")):
-        reports = read_reports(data / path.stem / "reports.jsonl.gz")
-        claims = claims_about(reports, path)
-        examples += retrieved(claims, reports.values()) if path.stem == "fm2" else claims
-    return examples
 
 
 def stance_groups(data: Path, seed: int) -> list[Example]:

@@ -9,7 +9,6 @@ from typing import TypeVar
 from claimdesk.models.cofced import CofCED
 from claimdesk.models.reader import Reader
 from claimdesk.models.training import corpora
-from claimdesk.models.training.deciding import unproven
 from claimdesk.models.training.encoding import EncodedExample
 from claimdesk.models.training.examples import Example
 from claimdesk.models.training.interviews import interviews
@@ -22,10 +21,6 @@ Item = TypeVar("Item")
 RANKED_ARTICLES, STANCE_CLAIMS, STORIES = 450, 700, 150
 # One in so many fm2 claims is also shown without its evidence.
 WITHHELD_EVERY = 6
-# How many plain written claims, and how many earlier examples, the third course draws.
-PLAIN_CLAIMS, REVISED = 800, 1100
-# How many examples of each source the last course goes over again.
-SETTLED = {"climate": 520, "fm2": 120, "rawfc": 60, "about rawfc": 40, "written": 80}
 
 
 class Courses:
@@ -77,7 +72,7 @@ class Courses:
             *self._marked_by_people,
             *self._politifact.marked,
             *self._rawfc.marked,
-            *self._part(written(self.seed, "general")),
+            *self._part(written(self.seed)),
             *self._short_cases(self.seed),
         ]
         fm2 = [example for example in examples if example.source == "fm2"]
@@ -91,7 +86,7 @@ class Courses:
             *corpora.strays(self._politifact.unmarked, self.share),
             *self._rawfc.marked,
             *self._rawfc.unmarked,
-            *self._part(written(self.seed + 1, "general"))[::2],
+            *self._part(written(self.seed + 1))[::2],
             *self._short_cases(self.seed + 1),
         ]
 
@@ -102,33 +97,10 @@ class Courses:
     def practice(
         self, items: Sequence[EncodedExample], selector: CofCED, reader: Reader
     ) -> list[Lesson]:
-        """The reader's later courses: passages as the selector picks them."""
-        fm2 = [item for item in items if item.example.source.endswith("fm2")]
+        """The reader's second course: passages as the selector picks them."""
+        fm2 = [item for item in items if item.example.source == "fm2"]
         withheld = lessons(fm2[1::WITHHELD_EVERY], selector, reader, View.WITHHELD)
         return self._shuffled(lessons(items, selector, reader) + withheld)
-
-    def harder(self, practised: Sequence[Example]) -> list[Example]:
-        """For the third course: raw coverage, bent stories and reasoning, beside some revision."""
-        revised = [example for example in practised if example.source != "rawfc"]
-        plain = corpora.written_claims(self.data, "plain")
-        kinds = ("indirect", "coverage", "spun")
-        return [
-            *self._part(self._shuffled(revised)[:REVISED]),
-            *self._rawfc.marked,
-            *map(unproven, self._rawfc.unmarked),
-            *self._part(self._shuffled(plain)[:PLAIN_CLAIMS]),
-            *self._part(corpora.written_claims(self.data, "spun")),
-            *(example for kind in kinds for example in self._part(written(self.seed, kind))),
-        ]
-
-    def settling(self, practised: Sequence[Example]) -> list[Example]:
-        """For the last course. After the third, the reader asks too much of scientific evidence."""
-        drawn = self._shuffled(practised)
-        return [
-            example
-            for source, count in SETTLED.items()
-            for example in self._part([each for each in drawn if each.source == source][:count])
-        ]
 
     def for_calibration(self) -> list[Example]:
         return [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from claimdesk.domain import Case, Claim, InputError, Report, Verdict
+from claimdesk.domain import Case, Claim, InputError, Report
 from claimdesk.intake import reports as report_files
 from claimdesk.intake.claims import read_claims
 from claimdesk.intake.gold import GoldSpan, every_row, gold_of, named
@@ -32,8 +32,6 @@ class Example:
     id: str | None = None
     # Whether `evidence` is only the few most decisive sentences, in that order.
     best_first: bool = False
-    # Where the reports are not enough, the likeliest of the other verdicts, if that is known.
-    lean: Verdict | None = None
 
     def is_distraction(self, sentence: Sentence) -> bool:
         return self.own is not None and sentence.report.id not in self.own

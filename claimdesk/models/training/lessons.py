@@ -41,7 +41,6 @@ class Lesson:
     verdict: Verdict
     # For each pick, its stance and how far that label can be trusted.
     stances: list[tuple[Stance, float]]
-    lean: Verdict | None = None
 
 
 def _stance(example: Example, sentence: Sentence, oracle: bool) -> tuple[Stance, float]:
@@ -118,7 +117,7 @@ def lesson(
     if not passage.picks or not _shows_its_label(example, passage):
         return None
     stances = [_stance(example, p.sentence, p.sentence in oracle) for p in passage.picks]
-    return Lesson(example.source, passage, Verdict(str(example.label)), stances, example.lean)
+    return Lesson(example.source, passage, Verdict(str(example.label)), stances)
 
 
 def passages(

@@ -37,10 +37,6 @@ def rebuild(run: Run, data: Path, share: float = 1) -> None:
     items += run.encode(courses.unmarked(), ranker)
     tune(reader, courses.primer(reader), run.work, (1, 1))
     tune(reader, courses.practice(items, selector, reader), run.work, (1, 0))
-    harder = run.encode(courses.harder([item.example for item in items]), ranker)
-    tune(reader, courses.practice(harder, selector, reader), run.work, (0.5, 0))
-    settling = run.encode(courses.settling([item.example for item in items + harder]), ranker)
-    tune(reader, courses.practice(settling, selector, reader), run.work, (0.4, 0))
     held_out = run.encode(courses.for_calibration(), ranker)
     _save(run, ranker, selector, reader, calibrate(held_out, selector, reader, run.work))
 

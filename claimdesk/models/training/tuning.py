@@ -60,9 +60,6 @@ def map_readings(
 
 def _loss(lesson: Lesson, reading: Reading) -> Tensor:
     verdict = -reading.verdict_logits.log_softmax(0)[list(Verdict).index(lesson.verdict)]
-    if lesson.lean:
-        # This only shares out what not_enough_evidence, the last verdict, leaves to the rest.
-        verdict -= reading.verdict_logits[:-1].log_softmax(0)[list(Verdict).index(lesson.lean)]
     device = verdict.device
     stances = torch.tensor([list(Stance).index(s) for s, _ in lesson.stances], device=device)
     trust = torch.tensor([float(weight) for _, weight in lesson.stances], device=device)
@@ -92,7 +89,7 @@ def tune(reader: Reader, lessons: Sequence[Lesson], work: Path, rates: tuple[flo
         betas=(0.9, 0.98),
         fused=True,
     )
-    course = [(each.passage.ids, each.verdict, each.stances, each.lean) for each in lessons]
+    course = [(lesson.passage.ids, lesson.verdict, lesson.stances) for lesson in lessons]
     checkpoint = work / f"reader-{digest((fingerprint(tuning), course, rates, peaks))}.pt"
     done, steps = 0, -(-len(lessons) // LESSONS_PER_STEP)
     if checkpoint.exists():

@@ -2,12 +2,8 @@
 
 All of them are fiction, including what they say of real places, foods and institutions.
 
-`cases/` has a folder for each kind: `general` cases are short, `indirect` ones need a step of
-reasoning or a report in other words, `coverage` is scraps of news that no fact-checker wrote, and
-`spun` claims bend a true story.
-
-In a file, `#` starts a claim, `=` one of its cases with the verdict, and `@` a report with any
-title. Every other line is a sentence after its stance: `+`, `-`, or `.` for neither.
+In a file of `cases/`, `#` starts a claim, `=` one of its cases with the verdict, and `@` a report
+with any title. Every other line is a sentence after its stance: `+`, `-`, or `.` for neither.
 """
 
 import random
@@ -66,5 +62,5 @@ def among_strangers(examples: Sequence[Example], seed: int) -> list[Example]:
     return [crowded(example) for example in rng.sample(examples, len(examples))]
 
 
-def written(seed: int, kind: str = "*") -> list[Example]:
-    return among_strangers(read_cases(CASES.glob(f"{kind}/*.txt")), seed)
+def written(seed: int) -> list[Example]:
+    return among_strangers(read_cases(CASES.glob("*.txt")), seed)
