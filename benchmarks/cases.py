@@ -20,7 +20,7 @@ HELD_OUT = Path(__file__).parents[1] / "tests" / "models" / "held_out"
 def main(mistakes: bool) -> None:
     verifier, rows = load_verifier(load_settings()), []
     click.echo("kind, cases, right, wrongly supported or refuted")
-    for path in sorted(HELD_OUT.glob("*.txt")):
+    for path in sorted(HELD_OUT.rglob("*.txt")):
         examples = among_strangers(read_cases([path]), seed=0)
         findings = verifier.verify([example.case for example in examples])
         wrong = [(e, f) for e, f in zip(examples, findings, strict=True) if f.verdict != e.label]

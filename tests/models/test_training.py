@@ -97,7 +97,7 @@ def test_contrasts_are_seeded_and_their_stances_give_their_verdicts():
 
 def test_written_cases_have_stances_that_give_their_verdicts_and_none_is_held_out_too():
     taught = read_cases(CASES.glob("*.txt"))
-    held_out = read_cases(Path(__file__).with_name("held_out").glob("*.txt"))
+    held_out = read_cases(Path(__file__).with_name("held_out").rglob("*.txt"))
     for example in taught + held_out:
         assert example.label == verdict_of({span.stance for span in example.evidence})
         texts = {report.id: report.text for report in example.case.reports}
