@@ -117,7 +117,8 @@ def time_webhooks(home):
     from claimdesk.services import delivery, events, webhooks
 
     receiver = HTTPServer(("127.0.0.1", 0), Receiver)
-    multiprocessing.Process(target=receiver.serve_forever, daemon=True).start()
+    # A server cannot be pickled, which the default way to start a process needs.
+    multiprocessing.get_context("fork").Process(target=receiver.serve_forever, daemon=True).start()
     host = f"127.0.0.1:{receiver.server_port}"
     desk = open_desk(home, internal_hosts=host)
 

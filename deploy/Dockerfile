@@ -2,7 +2,7 @@
 #   docker build -f deploy/Dockerfile --target web -t claimdesk-web .
 #   docker build -f deploy/Dockerfile --target worker -t claimdesk-worker .
 
-FROM python:3.11-slim AS base
+FROM python:3.15-slim AS base
 ENV PYTHONUNBUFFERED=1 \
     PIP_NO_CACHE_DIR=1 \
     PIP_ROOT_USER_ACTION=ignore \

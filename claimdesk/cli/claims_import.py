@@ -38,7 +38,7 @@ def import_claims(
         raise ClaimdeskError(" ".join(problems))
 
 
-def _dry_run(path: "Path", options: "ReadOptions") -> list[str]:
+def _dry_run(path: Path, options: ReadOptions) -> list[str]:
     from claimdesk.services.surveys import claim_record, survey_for_import
 
     def show(row: Claim | RowError) -> None:
@@ -52,7 +52,7 @@ def _dry_run(path: "Path", options: "ReadOptions") -> list[str]:
     return [f"Rows that would be refused: {found.refused:,}."] if found.refused else []
 
 
-def _import(path: "Path", options: "ReadOptions", wait: bool) -> list[str]:
+def _import(path: Path, options: ReadOptions, wait: bool) -> list[str]:
     from claimdesk.services import imports
     from claimdesk.services.batches import batch_of
     from claimdesk.services.surveys import survey_for_import
@@ -88,7 +88,7 @@ def _import(path: "Path", options: "ReadOptions", wait: bool) -> list[str]:
     return problems
 
 
-def _wait(desk: "Desk", record: dict[str, Any]) -> dict[str, Any]:
+def _wait(desk: Desk, record: dict[str, Any]) -> dict[str, Any]:
     from claimdesk.services.batches import batch_of
 
     next_count = 0.0

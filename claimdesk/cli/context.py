@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 DEFAULT_SITE = "http://127.0.0.1:8000"
 
 
-def open_desk() -> "Desk":
+def open_desk() -> Desk:
     from claimdesk.migrations import require_current
     from claimdesk.services.desk import Desk
     from claimdesk.settings import load_settings
@@ -26,7 +26,7 @@ def tell(message: str) -> None:
     click.echo(message, err=True)
 
 
-def wait_until(desk: "Desk", finished: Callable[[], bool]) -> None:
+def wait_until(desk: Desk, finished: Callable[[], bool]) -> None:
     """Wait for queued claims, and do the work here if no other process will."""
     import logging
 

@@ -24,7 +24,7 @@ def doctor() -> None:
         raise ClaimdeskError(f"{faults} of the checks failed.")
 
 
-def _outcomes() -> Iterator["Outcome"]:
+def _outcomes() -> Iterator[Outcome]:
     from claimdesk.services import checkup
     from claimdesk.services.desk import Desk
     from claimdesk.settings import load_settings
@@ -43,7 +43,7 @@ def _outcomes() -> Iterator["Outcome"]:
     yield from checkup.check_servers(desk, with_database=database.ok)
 
 
-def _device(settings: "Settings") -> str:
+def _device(settings: Settings) -> str:
     from importlib.util import find_spec
 
     if not find_spec("torch"):
@@ -60,7 +60,7 @@ def _device(settings: "Settings") -> str:
     return f"The models run on the {'GPU' if runtime.gpu else 'CPU'}."
 
 
-def _database(desk: "Desk") -> str:
+def _database(desk: Desk) -> str:
     from claimdesk.migrations import HEAD, require_current
 
     setting = "CLAIMDESK_DATABASE_URL" if desk.settings.database_url else "CLAIMDESK_HOME"

@@ -70,7 +70,7 @@ def evaluate(
     tell(f"The report is in {html}.")
 
 
-def _work_queue(desk: "Desk") -> None:
+def _work_queue(desk: Desk) -> None:
     from claimdesk.storage.claims import count_unfinished
 
     def waiting() -> int:

@@ -16,7 +16,7 @@ def reindex() -> None:
     rebuild_indexes(open_desk())
 
 
-def rebuild_indexes(desk: "Desk") -> None:
+def rebuild_indexes(desk: Desk) -> None:
     for name, index, documents in (
         ("reports", desk.report_index, desk.report_documents),
         ("claims", desk.claim_index, desk.claim_documents),

@@ -106,7 +106,7 @@ def _read_password() -> str:
     return sys.stdin.readline().rstrip("\r\n")
 
 
-def _print_link(desk: "Desk", user: "User") -> None:
+def _print_link(desk: Desk, user: User) -> None:
     from claimdesk.services.signin import invitation_token
 
     site = (desk.settings.public_url or DEFAULT_SITE).rstrip("/")

@@ -54,7 +54,7 @@ def _run_stage(stage: str, processes: int | None) -> None:
 
 
 @contextmanager
-def _distributed_desk() -> Iterator["Desk"]:
+def _distributed_desk() -> Iterator[Desk]:
     from contextlib import suppress
 
     from claimdesk.domain import Unavailable

@@ -153,7 +153,7 @@ def _report_ids(value: Any) -> tuple[str, ...] | None:
             return None
         try:
             value = json.loads(cell) if cell.startswith("[") else re.split(r"[;,|\n]", cell)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             value = [part.strip(" '\"") for part in cell.strip("[]").split(",")]
     ids = (identifier(item, "report id") for item in value)
     return tuple(dict.fromkeys(filter(None, ids)))

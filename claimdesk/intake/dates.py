@@ -67,7 +67,7 @@ def date_readings(value: Any) -> dict[DateOrder | None, dt.date]:
     text = "" if value is None else " ".join(str(value)[:200].replace("\0", "").split())
     try:
         return _readings(text.removeprefix("'"))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(
             f'"{printable(text[:40])}" is not a date. Write it as 2026-03-31.'
         ) from None

@@ -98,7 +98,7 @@ def exchange(
             f"{shown} is on a private network. An admin can allow its host in "
             "CLAIMDESK_INTERNAL_HOSTS."
         ) from None
-    except (TimeoutError, requests.Timeout):
+    except TimeoutError, requests.Timeout:
         raise too_slow from None
     except requests.exceptions.SSLError:
         raise FetchError(f"{shown} has no valid certificate, or does not speak HTTPS.") from None

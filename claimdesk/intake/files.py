@@ -87,7 +87,7 @@ class File:
             with self.path.open("rb") as stream:
                 zipped = stream.peek(2).startswith(b"\x1f\x8b")
                 yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if zipped else stream
-        except (EOFError, zlib.error, gzip.BadGzipFile):
+        except EOFError, zlib.error, gzip.BadGzipFile:
             raise InputError(f"{self.name} is a damaged or incomplete gzip file.") from None
         except OSError as error:
             raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
@@ -201,7 +201,7 @@ def _json_format(head: str, named: Format) -> Format:
         return named
     try:
         json.loads(first)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         is_broken_line = not first.rstrip().endswith("[") and _goes_on_in_objects(head)
         return Format.JSON_LINES if is_broken_line else Format.JSON
     return Format.JSON_LINES if rest else Format.JSON

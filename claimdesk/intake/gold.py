@@ -4,11 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from claimdesk.domain import Claim, InputError, RowError, Stance, Verdict
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +25,7 @@ class Gold:
     rating: str | None
 
 
-def every_row(path: Path, rows: Iterable[T | RowError]) -> Iterator[T]:
+def every_row[T](path: Path, rows: Iterable[T | RowError]) -> Iterator[T]:
     """Stop at a bad row, since results for part of a file would pass for the whole."""
     for row in rows:
         if isinstance(row, RowError):
@@ -64,7 +61,7 @@ def gold_of(claim: Claim, any_label: bool = False) -> Gold:
             )
             for span in fields.get("evidence") or ()
         )
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         raise InputError(
             f"The `evidence` of {named(claim)} must list objects with `report`, `start` and `end`, "
             f"and any `stance` must be one of {', '.join(Stance)}."

@@ -151,7 +151,7 @@ def _get_json(
         content = b"".join(body(response, MAX_MARKUP_BYTES))
     try:
         reply = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         reply = None
     if not isinstance(reply, dict):
         raise FetchError(f"{without_password(url)} did not answer in JSON.")

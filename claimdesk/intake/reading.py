@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from claimdesk.domain import InputError, RowError
 from claimdesk.intake.dates import DateReader, certain_date
@@ -10,12 +10,11 @@ from claimdesk.intake.files import File
 from claimdesk.intake.limits import MAX_ROWS
 from claimdesk.intake.records import DateOrder, DateOrderNeeded, Record, Schema
 
-T = TypeVar("T")
 # A file whose first records all lack the text field has it under another name.
 RECORDS_BEFORE_ASKING = 20
 
 
-def read_rows(
+def read_rows[T](
     file: File,
     records: Callable[[], Iterator[Record | RowError]],
     schema: Schema,

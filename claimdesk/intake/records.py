@@ -67,7 +67,7 @@ class Schema:
     has_paragraphs: bool = False
     chosen_column: str | None = None
 
-    def choosing(self, column: str | None) -> "Schema":
+    def choosing(self, column: str | None) -> Schema:
         if not column:
             return self
         key = name_key(column[:MAX_NAME_CHARACTERS])

@@ -73,7 +73,7 @@ def open_source(source: str, settings: Settings) -> Iterator[Source]:
 
 @contextmanager
 def download(
-    session: "GuardedSession",
+    session: GuardedSession,
     url: str,
     conditions: Mapping[str, str] | None = None,
     limit: int = MAX_FILE_BYTES,

@@ -43,7 +43,7 @@ def workbook_records(file: File, schema: Schema) -> Iterator[Record | RowError]:
                     yield RowError(record.row, place + record.message)
                 else:
                     yield record._replace(place=place)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+    except CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError:
         raise _not_a_workbook(file) from None
 
 

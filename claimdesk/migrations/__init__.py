@@ -50,7 +50,7 @@ def upgrade(database: Database) -> None:
         command.upgrade(config, "head")
 
 
-def alembic_config() -> "Config":
+def alembic_config() -> Config:
     from alembic.config import Config
 
     config = Config()

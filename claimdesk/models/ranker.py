@@ -61,7 +61,7 @@ class Candidates:
     crossed: int
 
     @classmethod
-    def of(cls, claim: str, sentences: Sequence[Sentence]) -> "Candidates":
+    def of(cls, claim: str, sentences: Sequence[Sentence]) -> Candidates:
         return cls(
             claim,
             [f"{title}. {s.text}" if (title := s.title) else s.text for s in sentences],

@@ -6,7 +6,6 @@ import platform
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -14,9 +13,6 @@ from cachetools.func import ttl_cache
 from torch import Tensor
 
 from claimdesk.domain import Unavailable
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 GLIBC_TRIM_THRESHOLD, GLIBC_MMAP_THRESHOLD = -1, -3
@@ -85,7 +81,7 @@ def pad(rows: Sequence[Sequence[int]], width: int, device: torch.device) -> tupl
     return values.to(device), torch.arange(width, device=device) < lengths[:, None]
 
 
-def map_batches(
+def map_batches[Item, Result](
     run: Callable[[list[Item], int], Sequence[Result]],
     items: Sequence[Item],
     length: Callable[[Item], int],

@@ -173,7 +173,6 @@ def select(model: cofced.CofCED, cases: Sequence[Ranked]) -> list[list[Pick]]:
         sizes = torch.tensor([size for ranked in batch for size in ranked.report_sizes])
         real = torch.arange(output.visited.shape[1]) < sizes[:, None]
         counts = [len(ranked.sentences) for ranked in batch]
-        picks += map(
-            _picks, batch, output.scores[real].split(counts), output.selected[real].split(counts)
-        )
+        scores, selected = output.scores[real].split(counts), output.selected[real].split(counts)
+        picks += map(_picks, batch, scores, selected, strict=True)
     return picks

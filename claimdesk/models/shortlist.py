@@ -103,7 +103,7 @@ class Shortlister:
             return []
         claim = sorted(_stems(case.claim))
         hits = {report: _hits(claim, analysis) for report, analysis in analyses.items()}
-        found_in = sum(hit.sum(0) for hit in hits.values())
+        found_in = np.sum([hit.sum(0) for hit in hits.values()], 0)
         weights = np.log1p((sum(map(len, hits.values())) + 20) / (found_in + 2))
         weights /= max(weights.sum(), 1e-9)
 

@@ -35,7 +35,7 @@ class Weights:
     files: dict[str, bytes]
 
     @classmethod
-    def read(cls, folder: Path | None = None) -> "Weights":
+    def read(cls, folder: Path | None = None) -> Weights:
         folder = folder or SHIPPED
         try:
             names = (RANKER, SELECTOR, READER, CALIBRATION)

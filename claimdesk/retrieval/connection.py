@@ -102,7 +102,7 @@ def _node(settings: Settings) -> NodeConfig:
             raise Unavailable(
                 f"CLAIMDESK_SEARCH_CA must name a PEM certificate file ({error.strerror})."
             ) from None
-        # Python 3.13's strict mode refuses the CA that Elasticsearch makes for itself.
+        # Python's strict mode refuses the CA that Elasticsearch makes for itself.
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     return dataclasses.replace(
         node, headers=headers, ssl_context=context, request_timeout=TIMEOUT_SECONDS

@@ -14,7 +14,6 @@ index by creating an empty one, and every earlier report would seem not to exist
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TypeVar
 
 from claimdesk.domain import Document, Query, Unavailable
 from claimdesk.retrieval import elastic_json, fields
@@ -23,8 +22,6 @@ from claimdesk.retrieval.elastic_json import Json
 
 BULK_CHARACTERS = 2_000_000
 BULK_DOCUMENTS = 2_000
-
-T = TypeVar("T")
 
 
 class ElasticIndex:
@@ -66,7 +63,7 @@ class ElasticIndex:
             if self._holder(self._live) != index:
                 raise Unavailable("Another `claimdesk reindex` has replaced this one.") from None
 
-    def _once_built(self, action: Callable[..., T], *arguments: object) -> T:
+    def _once_built[T](self, action: Callable[..., T], *arguments: object) -> T:
         try:
             return action(*arguments)
         except Missing:

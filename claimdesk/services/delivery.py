@@ -66,7 +66,7 @@ def _sender(desk: Desk, webhook_key: int) -> None:
         log.warning(str(error))
 
 
-def _send_round(desk: Desk, session: "GuardedSession", endpoint: sa.Row[Any]) -> bool:
+def _send_round(desk: Desk, session: GuardedSession, endpoint: sa.Row[Any]) -> bool:
     """Send some messages and commit the outcome. Returns whether to go on."""
     with desk.database.read() as connection:
         messages = outbox.due_messages(connection, endpoint.key, MESSAGES_PER_ROUND)
@@ -88,8 +88,8 @@ def _send_round(desk: Desk, session: "GuardedSession", endpoint: sa.Row[Any]) ->
 
 
 def _send_until_failure(
-    session: "GuardedSession", endpoint: sa.Row[Any], messages: Sequence[sa.Row[Any]]
-) -> tuple[list[int], "FetchError | None"]:
+    session: GuardedSession, endpoint: sa.Row[Any], messages: Sequence[sa.Row[Any]]
+) -> tuple[list[int], FetchError | None]:
     deadline = time.monotonic() + ROUND_SECONDS
     taken: list[int] = []
     for message in messages:
@@ -102,8 +102,8 @@ def _send_until_failure(
 
 
 def _post(
-    session: "GuardedSession", endpoint: sa.Row[Any], message_id: str, body: str
-) -> "FetchError | None":
+    session: GuardedSession, endpoint: sa.Row[Any], message_id: str, body: str
+) -> FetchError | None:
     from claimdesk.intake.fetch import FetchError, exchange, retry_after
 
     now = utc_now()

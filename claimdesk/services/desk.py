@@ -32,7 +32,7 @@ class Desk:
         return open_index(self.settings, "claims", self.claim_documents)
 
     @cached_property
-    def broker(self) -> "Broker":
+    def broker(self) -> Broker:
         from claimdesk.storage.broker import Broker
 
         return Broker(self.settings)

@@ -67,7 +67,7 @@ class Database:
         return self._writer_lock.acquire(poll_interval=0.002)
 
 
-def upsert(connection: sa.Connection, table: sa.Table) -> "postgresql.Insert | sqlite.Insert":
+def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has the on_conflict methods."""
     if connection.dialect.name == "sqlite":
         from sqlalchemy.dialects import sqlite

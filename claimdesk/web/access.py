@@ -1,7 +1,7 @@
 """Who may reach a view. A view that does not say is for admins only."""
 
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import sqlalchemy as sa
 from flask import abort, current_app, redirect, request, url_for
@@ -11,10 +11,8 @@ from claimdesk.domain import NotFound, Role
 from claimdesk.storage.tables.core import claims
 from claimdesk.web.context import current_policy, current_user, has_role
 
-View = TypeVar("View", bound=Callable[..., object])
 
-
-def requires(role: Role | None) -> Callable[[View], View]:
+def requires[View: Callable[..., object]](role: Role | None) -> Callable[[View], View]:
     def mark(view: View) -> View:
         view.__dict__["required_role"] = role
         return view
@@ -26,7 +24,9 @@ def requires(role: Role | None) -> Callable[[View], View]:
 open_to_all = requires(None)
 
 
-def public_if(choice: Literal["public_form", "public_verdicts"]) -> Callable[[View], View]:
+def public_if[View: Callable[..., object]](
+    choice: Literal["public_form", "public_verdicts"],
+) -> Callable[[View], View]:
     """For anyone signed in, and for visitors while an admin has made this choice."""
 
     def mark(view: View) -> View:

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from claimdesk.domain import Event, Unavailable
 from claimdesk.services.desk import Desk
@@ -15,7 +15,6 @@ from claimdesk.storage import jobs
 from claimdesk.worker.presence import Presence
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 OUTAGE_PAUSE_SECONDS = 2.0
 
@@ -86,7 +85,7 @@ class StageWorker(ABC):
             except Unavailable:
                 persist(lambda: self.postpone(lease))
                 raise
-            except (KeyboardInterrupt, SystemExit):
+            except KeyboardInterrupt, SystemExit:
                 self.postpone(lease)
                 raise
             except Exception as error:
@@ -104,7 +103,7 @@ class StageWorker(ABC):
                         jobs.refund_lost(connection, lease, self.stage)
 
 
-def persist(write: Callable[[], T]) -> T:
+def persist[T](write: Callable[[], T]) -> T:
     """Repeat a write through a database outage, so that finished work is not lost."""
     while True:
         try:

@@ -40,7 +40,7 @@ class FeedForward:
     norm: Layer
 
     @classmethod
-    def of_bert(cls, checkpoint: Checkpoint, name: str) -> "FeedForward":
+    def of_bert(cls, checkpoint: Checkpoint, name: str) -> FeedForward:
         return cls(
             checkpoint.linear(f"{name}.intermediate.dense"),
             checkpoint.linear(f"{name}.output.dense", after_gelu=True),

@@ -52,7 +52,7 @@ class Checkpoint:
             self.converted = load_file(self.cache)
         self.cached_count = len(self.converted)
 
-    def __enter__(self) -> "Checkpoint":
+    def __enter__(self) -> Checkpoint:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -30,7 +30,7 @@ class Int8Linear:
         return _StraightThrough.apply(x, self) if x.requires_grad else self.multiply(x)
 
     @cached_property
-    def transposed(self) -> "Int8Linear":
+    def transposed(self) -> Int8Linear:
         levels = self.weight.to_dense()
         weight, scale = quantized(levels * self.scale, int(levels.abs().max()))
         return Int8Linear(weight, scale, self.bias.new_zeros(len(scale)), zero=128)

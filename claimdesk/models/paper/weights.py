@@ -49,7 +49,7 @@ class PaperWeights:
     verdicts: list[Verdict]
 
     @classmethod
-    def read(cls, folder: Path | None, adapter: nn.Module | None = None) -> "PaperWeights":
+    def read(cls, folder: Path | None, adapter: nn.Module | None = None) -> PaperWeights:
         """Also fill T5's `adapter`, if one is given."""
         folder = folder or SHIPPED
         try:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from safetensors.torch import load
 from torch import Tensor, nn
@@ -11,7 +10,6 @@ from tqdm import tqdm
 
 from claimdesk.models.networks.checkpoint import save_tensors
 
-Item = TypeVar("Item")
 Tensors = dict[str, Tensor]
 
 
@@ -28,7 +26,7 @@ def read_tensors(path: Path) -> Tensors:
     return load(path.read_bytes())
 
 
-def fill_cache(
+def fill_cache[Item](
     folder: Path,
     items: Sequence[Item],
     key: Callable[[Item], object],

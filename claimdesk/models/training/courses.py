@@ -4,7 +4,6 @@ import random
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from claimdesk.models.cofced import CofCED
 from claimdesk.models.reader import Reader
@@ -15,8 +14,6 @@ from claimdesk.models.training.interviews import interviews
 from claimdesk.models.training.lessons import Lesson, View, lessons, lessons_by_words
 from claimdesk.models.training.stories import stories
 from claimdesk.models.training.written import written
-
-Item = TypeVar("Item")
 
 RANKED_ARTICLES, STANCE_CLAIMS, STORIES = 450, 700, 150
 # One in so many fm2 claims is also shown without its evidence.
@@ -29,10 +26,10 @@ class Courses:
     def __init__(self, data: Path, seed: int, share: float = 1) -> None:
         self.data, self.seed, self.share = data, seed, share
 
-    def _part(self, items: Sequence[Item]) -> list[Item]:
+    def _part[Item](self, items: Sequence[Item]) -> list[Item]:
         return list(items[: int(len(items) * self.share)])
 
-    def _shuffled(self, items: Sequence[Item]) -> list[Item]:
+    def _shuffled[Item](self, items: Sequence[Item]) -> list[Item]:
         return random.Random(self.seed).sample(items, len(items))
 
     @cached_property

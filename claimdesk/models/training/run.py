@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from torch import nn
@@ -22,8 +21,6 @@ from claimdesk.models.training.encoding import EncodedExample, encode_examples, 
 from claimdesk.models.training.examples import Example
 from claimdesk.models.training.ranking import Ranking, train_cross_encoder, train_skimmer
 from claimdesk.models.training.selection import sentence_marks, train_selector
-
-Module = TypeVar("Module", bound=nn.Module)
 
 
 def _rankings(examples: Sequence[Example]) -> list[Ranking]:
@@ -76,7 +73,7 @@ class Run:
             inputs=[round(float(item.ranked.relevance.max()), 2) for item in items],
         )
 
-    def _once(
+    def _once[Module: nn.Module](
         self,
         module: Module,
         examples: Sequence[Example],

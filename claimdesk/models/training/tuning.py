@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -18,7 +17,6 @@ from claimdesk.models.training.cache import Tensors, digest, fill_cache, fingerp
 from claimdesk.models.training.lessons import Lesson
 
 logger = logging.getLogger(__name__)
-Result = TypeVar("Result")
 
 LESSONS_PER_STEP = 10
 WARM_UP_STEPS = 15
@@ -38,7 +36,7 @@ def lower_states(reader: Reader, passages: Sequence[Passage], work: Path) -> lis
     return fill_cache(work / "states", passages, lambda passage: passage.ids, compute)
 
 
-def map_readings(
+def map_readings[Result](
     reader: Reader,
     passages: Sequence[Passage],
     states: Sequence[Path],

@@ -3,11 +3,9 @@
 import datetime as dt
 import re
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
-
-Row = TypeVar("Row")
 
 
 def _day(value: object) -> dt.date:
@@ -48,7 +46,7 @@ class Page(BaseModel):
     next_cursor: str | None = Field(description="Null on the last page.")
 
 
-def page_of(
+def page_of[Row](
     rows: Sequence[Row],
     limit: int,
     items: Callable[[Sequence[Row]], Sequence[Any]] = list,
