@@ -4,11 +4,14 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
 from claimdesk.domain import Unavailable
 
 logger = logging.getLogger(__name__)
+
+# A timeout that is set very high, to mean never, overflows in the client and fails every download.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,15 +9,15 @@ import torch
 
 from claimdesk.domain import Report
 from claimdesk.intake.sentences import sentence_spans
+from claimdesk.models import hub
+from claimdesk.models.paper import copa, distilbert
 from claimdesk.models.runtime import choose_runtime
 from claimdesk.settings import Settings
 
 REPORTS, SENTENCES_PER_REPORT = 21, 7
 EVIDENCE_TOKENS = 449
 SHORTEST, LONGEST = 75, 120
-ENCODER = "distilbert/distilbert-base-uncased"
-SUMMARIZER = "facebook/bart-large-cnn"
-CLASSIFIER = "google-t5/t5-base"
+ENCODER, SUMMARIZER, CLASSIFIER = distilbert.MODEL.name, hub.SUMMARIZER.name, copa.MODEL.name
 
 
 def cases_for(claims: Sequence[str], reports: Sequence[Report]) -> list[tuple[str, list[str]]]:
