@@ -29,6 +29,8 @@ from claimdesk.domain import Case, Document, Query
 from claimdesk.models import hub, reference
 from claimdesk.models.pipeline import load_verifier
 from claimdesk.settings import Settings
+lazy from claimdesk.evaluation.bench import choose_workload
+lazy from claimdesk.retrieval.embedded import EmbeddedIndex
 
 REFERENCE_CLAIMS = 5
 PATH = click.Path(path_type=Path)
@@ -66,9 +68,6 @@ def main():
 @click.option("--record", is_flag=True, help="Also note the real models' answers.")
 def prepare(claims_file, reports_file, folder, claims, record):
     """Search for the claims as `claimdesk bench` does, and keep them with their candidates."""
-    from claimdesk.evaluation.bench import choose_workload
-    from claimdesk.retrieval.embedded import EmbeddedIndex
-
     work = choose_workload(claims_file, reports_file, claims=claims, spare=0, reports=2000, seed=0)
     reports = {report.id: report for report in work.reports}
     with tempfile.TemporaryDirectory() as home:

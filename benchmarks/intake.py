@@ -18,6 +18,16 @@ import threading
 import time
 from pathlib import Path
 
+lazy import requests
+lazy import waitress
+lazy import xlsxwriter
+
+lazy from claimdesk import migrations
+lazy from claimdesk.services.desk import Desk
+lazy from claimdesk.services.signin import owner_link_token
+lazy from claimdesk.settings import Settings
+lazy from claimdesk.web.app import create_app
+
 CLAIMS = 100_000
 FEED_BYTES = 200 * 2**20
 WORDS = ["rents", "wages", "bridge", "rose", "fell", "harbour", "council", "café", "tolls", "in"]
@@ -28,8 +38,6 @@ def sentence(rng, words):
 
 
 def write_claims(folder):
-    import xlsxwriter
-
     rng = random.Random(0)
     header = ("claim", "speaker", "date", "source")
     rows = [
@@ -98,14 +106,6 @@ def time_import(path):
 
 
 def serve(home, listener, pipe):
-    import waitress
-
-    from claimdesk import migrations
-    from claimdesk.services.desk import Desk
-    from claimdesk.services.signin import owner_link_token
-    from claimdesk.settings import Settings
-    from claimdesk.web.app import create_app
-
     desk = Desk(Settings(home=home))
     migrations.upgrade(desk.database)
     app = create_app(desk)
@@ -119,8 +119,6 @@ def serve(home, listener, pipe):
 
 def time_upload(folder):
     """Submit claims from the form, which also write, while a file arrives and is stored."""
-    import requests
-
     listener = socket.create_server(("127.0.0.1", 0))
     site = f"http://127.0.0.1:{listener.getsockname()[1]}"
     pipe, other_end = multiprocessing.Pipe()

@@ -11,6 +11,7 @@ from dataclasses import astuple
 from unittest.mock import patch
 
 import torch
+lazy import transformers
 
 from claimdesk.models import hub
 from claimdesk.models.networks.bart import END, Bart, Draft
@@ -90,8 +91,6 @@ def copy_descriptions(folder):
 
 
 def add_random_weights(folder):
-    import transformers
-
     torch.manual_seed(0)
     for place in (folder / model.name for model in MODELS):
         config = transformers.AutoConfig.from_pretrained(place)

@@ -14,27 +14,27 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import requests
+from more_itertools import chunked
 
 from benchmarks.intake import apart, sentence, serve
+lazy from claimdesk import migrations
+lazy from claimdesk.domain import Event, Verdict
+lazy from claimdesk.services import delivery, events, webhooks
+lazy from claimdesk.services.desk import Desk
+lazy from claimdesk.settings import Settings
+lazy from claimdesk.storage.tables.core import claims, runs, spans
 
 EVENTS = 2_000
 SCORES = dict.fromkeys(["relevance", "richness", "salience", "novelty", "overall"], 0.812345)
 
 
 def open_desk(home, **settings):
-    from claimdesk import migrations
-    from claimdesk.services.desk import Desk
-    from claimdesk.settings import Settings
-
     desk = Desk(Settings(home=home, **settings))
     migrations.upgrade(desk.database)
     return desk
 
 
 def fill(home, count):
-    from claimdesk.domain import Verdict
-    from claimdesk.storage.tables.core import claims, runs, spans
-
     rng = random.Random(0)
     found = {"verdict": "refuted", "confidence": 0.7}
     run = found | {"model": "m", "probabilities": dict.fromkeys(Verdict, 0.25), "reports_read": []}
@@ -111,11 +111,6 @@ class Receiver(BaseHTTPRequestHandler):
 
 
 def time_webhooks(home):
-    from more_itertools import chunked
-
-    from claimdesk.domain import Event
-    from claimdesk.services import delivery, events, webhooks
-
     receiver = HTTPServer(("127.0.0.1", 0), Receiver)
     # A server cannot be pickled, which the default way to start a process needs.
     multiprocessing.get_context("fork").Process(target=receiver.serve_forever, daemon=True).start()

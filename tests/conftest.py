@@ -6,6 +6,7 @@ import pytest
 import waitress
 from click.testing import CliRunner
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 
 from claimdesk import migrations
 from claimdesk.cli.main import main
@@ -107,8 +108,6 @@ def site(desk):
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
-
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")

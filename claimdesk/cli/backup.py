@@ -9,6 +9,8 @@ import click
 
 from claimdesk.cli.context import open_desk, tell
 from claimdesk.domain import ClaimdeskError
+lazy from claimdesk.migrations import HEAD
+lazy from claimdesk.storage.backups import write_backup
 
 
 @click.command()
@@ -16,9 +18,6 @@ from claimdesk.domain import ClaimdeskError
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 def backup(file: Path, force: bool) -> None:
     """Save the whole database to FILE (- for standard output), while work goes on."""
-    from claimdesk.migrations import HEAD
-    from claimdesk.storage.backups import write_backup
-
     database = open_desk().database
     if str(file) == "-":
         counts = write_backup(database, HEAD, sys.stdout.buffer)

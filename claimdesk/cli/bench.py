@@ -6,6 +6,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
+lazy from claimdesk.evaluation.bench import Installation, choose_workload, time_reference
+lazy from claimdesk.evaluation.bench_site import serving
+lazy from claimdesk.settings import load_settings
+
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FORM_CLAIMS = 9
 BACKLOG = 10_000
@@ -33,9 +37,6 @@ def bench(
     seed: int,
 ) -> None:
     """Time a scratch desk beside the papers' own configuration, on this machine."""
-    from claimdesk.evaluation.bench import Installation, choose_workload, time_reference
-    from claimdesk.evaluation.bench_site import serving
-    from claimdesk.settings import load_settings
 
     def show(name: str, value: float, unit: str = "s", compared: bool = False) -> None:
         ratio = f"  {reference / value:.1f} times as fast" if compared and reference else ""

@@ -9,6 +9,8 @@ from claimdesk.cli.context import open_desk, tell, wait_until
 from claimdesk.cli.progress import echo_json
 from claimdesk.domain import Claim, ClaimdeskError, InputError, Status, clean_claim_text
 from claimdesk.intake.values import SURROGATE
+lazy from claimdesk.services.results import result_of
+lazy from claimdesk.services.submission import submit
 
 
 @click.command()
@@ -16,9 +18,6 @@ from claimdesk.intake.values import SURROGATE
 @click.option("--json", "as_json", is_flag=True, help="Print the result record.")
 def check(claim: str, as_json: bool) -> None:
     """Verify one claim, store it and print the result."""
-    from claimdesk.services.results import result_of
-    from claimdesk.services.submission import submit
-
     if SURROGATE.search(claim):
         raise InputError("The claim has bytes that are not text in this terminal's encoding.")
     text = clean_claim_text(claim)

@@ -9,6 +9,7 @@ import click
 
 from claimdesk.cli.context import DEFAULT_SITE, open_desk, tell
 from claimdesk.domain import ExportFormat, InputError, Status, Verdict
+lazy from claimdesk.services.export import ClaimFilter, export
 
 DAY = click.DateTime(["%Y-%m-%d"])
 
@@ -36,8 +37,6 @@ def export_claims(
     file_format: str, since: dt.datetime | None, until: dt.datetime | None, bom: bool, **rest: Any
 ) -> None:
     """Write the stored claims and their results to standard output."""
-    from claimdesk.services.export import ClaimFilter, export
-
     if file_format == ExportFormat.XLSX and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown here. Add `> claims.xlsx` to the command.")
     desk = open_desk()

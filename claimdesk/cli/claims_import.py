@@ -1,19 +1,22 @@
 """`claimdesk claims import`."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import click
 
 from claimdesk.cli.context import open_desk, tell, wait_until
 from claimdesk.cli.progress import echo_json, progress_bar, reading_options
 from claimdesk.domain import Claim, ClaimdeskError, InputError, RowError
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from claimdesk.intake.records import ReadOptions
-    from claimdesk.services.desk import Desk
+lazy from claimdesk.intake.records import ReadOptions
+lazy from claimdesk.intake.sources import open_source
+lazy from claimdesk.services import imports
+lazy from claimdesk.services.batches import batch_of
+lazy from claimdesk.services.desk import Desk
+lazy from claimdesk.services.surveys import claim_record, survey_for_import
+lazy from claimdesk.settings import load_settings
+lazy from claimdesk.storage.batches import MAX_ERRORS_KEPT, State
 
 
 @click.command("import")
@@ -28,9 +31,6 @@ def import_claims(
 
     The good rows are kept when others are refused, and the command then exits with 1.
     """
-    from claimdesk.intake.sources import open_source
-    from claimdesk.settings import load_settings
-
     with open_source(source, load_settings()) as file:
         options = file.options(column, date_order)
         problems = _dry_run(file.path, options) if dry_run else _import(file.path, options, wait)
@@ -39,8 +39,6 @@ def import_claims(
 
 
 def _dry_run(path: Path, options: ReadOptions) -> list[str]:
-    from claimdesk.services.surveys import claim_record, survey_for_import
-
     def show(row: Claim | RowError) -> None:
         if isinstance(row, RowError):
             tell(f"Row {row.row}: {row.message}")
@@ -53,11 +51,6 @@ def _dry_run(path: Path, options: ReadOptions) -> list[str]:
 
 
 def _import(path: Path, options: ReadOptions, wait: bool) -> list[str]:
-    from claimdesk.services import imports
-    from claimdesk.services.batches import batch_of
-    from claimdesk.services.surveys import survey_for_import
-    from claimdesk.storage.batches import MAX_ERRORS_KEPT, State
-
     desk = open_desk()
     total = survey_for_import(path, options).rows
     batch = imports.open_batch(desk, path, options, total)
@@ -89,8 +82,6 @@ def _import(path: Path, options: ReadOptions, wait: bool) -> list[str]:
 
 
 def _wait(desk: Desk, record: dict[str, Any]) -> dict[str, Any]:
-    from claimdesk.services.batches import batch_of
-
     next_count = 0.0
 
     def finished() -> bool:

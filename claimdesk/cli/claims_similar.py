@@ -5,18 +5,17 @@ import click
 from claimdesk.cli.context import open_desk, tell
 from claimdesk.cli.progress import echo_json, progress_bar
 from claimdesk.domain import ClaimdeskError, RowError
+lazy from claimdesk.intake.claims import read_claims
+lazy from claimdesk.intake.sources import open_source
+lazy from claimdesk.models.similar import ClaimMatcher
+lazy from claimdesk.services.matching import ClaimFinder, embed_some_claims
+lazy from claimdesk.storage import vectors
 
 
 @click.command()
 @click.argument("file", default="-")
 def similar(file: str) -> None:
     """For each claim in FILE or on standard input, list the stored claims that resemble it."""
-    from claimdesk.intake.claims import read_claims
-    from claimdesk.intake.sources import open_source
-    from claimdesk.models.similar import ClaimMatcher
-    from claimdesk.services.matching import ClaimFinder, embed_some_claims
-    from claimdesk.storage import vectors
-
     desk = open_desk()
     refused = 0
     with open_source(file, desk.settings) as source:

@@ -1,16 +1,17 @@
 """`claimdesk doctor`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from importlib.util import find_spec
 
 import click
 
 from claimdesk.domain import ClaimdeskError, Unavailable
-
-if TYPE_CHECKING:
-    from claimdesk.services.checkup import Outcome
-    from claimdesk.services.desk import Desk
-    from claimdesk.settings import Settings
+lazy from claimdesk.migrations import HEAD, require_current
+lazy from claimdesk.models.runtime import choose_runtime
+lazy from claimdesk.services import checkup
+lazy from claimdesk.services.checkup import Outcome
+lazy from claimdesk.services.desk import Desk
+lazy from claimdesk.settings import Settings, load_settings
 
 
 @click.command()
@@ -25,10 +26,6 @@ def doctor() -> None:
 
 
 def _outcomes() -> Iterator[Outcome]:
-    from claimdesk.services import checkup
-    from claimdesk.services.desk import Desk
-    from claimdesk.settings import load_settings
-
     yield from checkup.unknown_variables()
     try:
         settings = load_settings()
@@ -44,14 +41,10 @@ def _outcomes() -> Iterator[Outcome]:
 
 
 def _device(settings: Settings) -> str:
-    from importlib.util import find_spec
-
     if not find_spec("torch"):
         return "The model stack is not installed, so this host cannot run a model worker."
     if settings.device == "cpu":
         return "The models run on the CPU."
-
-    from claimdesk.models.runtime import choose_runtime
 
     try:
         runtime = choose_runtime(settings.device)
@@ -61,8 +54,6 @@ def _device(settings: Settings) -> str:
 
 
 def _database(desk: Desk) -> str:
-    from claimdesk.migrations import HEAD, require_current
-
     setting = "CLAIMDESK_DATABASE_URL" if desk.settings.database_url else "CLAIMDESK_HOME"
     try:
         require_current(desk.database)

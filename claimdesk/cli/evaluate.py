@@ -3,16 +3,19 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from claimdesk.cli.context import tell, wait_until
 from claimdesk.cli.progress import progress_bar
 from claimdesk.domain import InputError
-
-if TYPE_CHECKING:
-    from claimdesk.services.desk import Desk
+lazy from claimdesk.evaluation import labelled
+lazy from claimdesk.evaluation.html_report import render_report
+lazy from claimdesk.evaluation.metrics import figures_of
+lazy from claimdesk.evaluation.scratch import scratch_desk
+lazy from claimdesk.services.desk import Desk
+lazy from claimdesk.settings import load_settings
+lazy from claimdesk.storage.claims import count_unfinished
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -41,12 +44,6 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Measure the models on a labelled claims file. Stored work is not touched."""
-    from claimdesk.evaluation import labelled
-    from claimdesk.evaluation.html_report import render_report
-    from claimdesk.evaluation.metrics import figures_of
-    from claimdesk.evaluation.scratch import scratch_desk
-    from claimdesk.settings import load_settings
-
     if retrieved and swapped:
         raise click.UsageError("Choose either --retrieved or --swapped.")
     if not html.parent.is_dir():
@@ -71,8 +68,6 @@ def evaluate(
 
 
 def _work_queue(desk: Desk) -> None:
-    from claimdesk.storage.claims import count_unfinished
-
     def waiting() -> int:
         with desk.database.read() as connection:
             return count_unfinished(connection)

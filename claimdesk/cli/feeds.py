@@ -5,6 +5,8 @@ import click
 from claimdesk.cli.context import open_desk, tell
 from claimdesk.cli.progress import echo_json, reading_options
 from claimdesk.domain import ClaimdeskError
+lazy from claimdesk.services import feeds as service
+lazy from claimdesk.storage.batches import Kind
 
 
 @click.group()
@@ -19,19 +21,14 @@ def feeds() -> None:
 @reading_options
 def add(kind: str, url: str, every: int, column: str | None, date_order: str | None) -> None:
     """Follow a feed, or change how it is followed, and print its id."""
-    from claimdesk.services.feeds import subscribe
-    from claimdesk.storage.batches import Kind
-
-    click.echo(subscribe(open_desk(), Kind(kind), url, every, column, date_order))
+    click.echo(service.subscribe(open_desk(), Kind(kind), url, every, column, date_order))
     tell("The running desk polls it from now on; `claimdesk feeds poll` reads it at once.")
 
 
 @feeds.command("list")
 def list_() -> None:
     """Print the subscriptions as JSON Lines, each with its last error."""
-    from claimdesk.services.feeds import list_feeds
-
-    for record in list_feeds(open_desk()):
+    for record in service.list_feeds(open_desk()):
         echo_json(record)
 
 
@@ -39,13 +36,11 @@ def list_() -> None:
 @click.argument("ids", metavar="[FEED]...", nargs=-1)
 def poll(ids: tuple[str, ...]) -> None:
     """Read these feeds now, or all of them."""
-    from claimdesk.services import feeds
-
     desk = open_desk()
     failures = 0
-    for before in [feeds.feed_of(desk, feed_id) for feed_id in ids] or feeds.list_feeds(desk):
-        feeds.poll(desk, before["id"])
-        after = feeds.feed_of(desk, before["id"])
+    for before in [service.feed_of(desk, feed_id) for feed_id in ids] or service.list_feeds(desk):
+        service.poll(desk, before["id"])
+        after = service.feed_of(desk, before["id"])
         added = after["added"] - before["added"]
         tell(f"{after['url']}: {added:,} added. {after['error'] or ''}".rstrip())
         failures += bool(after["failures"])
@@ -57,6 +52,4 @@ def poll(ids: tuple[str, ...]) -> None:
 @click.argument("feed")
 def remove(feed: str) -> None:
     """Stop following a feed. What it has brought stays."""
-    from claimdesk.services.feeds import unsubscribe
-
-    unsubscribe(open_desk(), feed)
+    service.unsubscribe(open_desk(), feed)

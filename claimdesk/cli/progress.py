@@ -1,10 +1,13 @@
 """What the commands that read files have in common."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
+lazy from rich import progress
+lazy from rich.console import Console
 
 
 def reading_options[Command: Callable[..., Any]](command: Command) -> Command:
@@ -20,9 +23,6 @@ def reading_options[Command: Callable[..., Any]](command: Command) -> Command:
 @contextmanager
 def progress_bar(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yield a function that takes the count so far. A log gets a line for each tenth."""
-    from rich import progress
-    from rich.console import Console
-
     console = Console(stderr=True)
     if not console.is_terminal:
         tenths = 0
@@ -49,6 +49,4 @@ def progress_bar(label: str, total: int | None = None) -> Iterator[Callable[[int
 
 
 def echo_json(record: object) -> None:
-    import json
-
     click.echo(json.dumps(record, ensure_ascii=False))

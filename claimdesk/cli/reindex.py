@@ -1,13 +1,9 @@
 """`claimdesk reindex`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from claimdesk.cli.context import open_desk, tell
-
-if TYPE_CHECKING:
-    from claimdesk.services.desk import Desk
+lazy from claimdesk.services.desk import Desk
 
 
 @click.command()

@@ -8,6 +8,19 @@ import click
 from claimdesk.cli.context import open_desk, tell
 from claimdesk.cli.progress import echo_json, progress_bar, reading_options
 from claimdesk.domain import ClaimdeskError, InputError, Report, RowError
+lazy from claimdesk.intake.sources import folder_files, open_source
+lazy from claimdesk.intake.urls import is_url, without_password
+lazy from claimdesk.intake.values import printable
+lazy from claimdesk.services.reports import (
+    add_reports,
+    copies_of,
+    find_report,
+    no_reports,
+    remove_reports,
+    report_record,
+    reports_in,
+    search_reports,
+)
 
 
 @click.group()
@@ -23,11 +36,6 @@ def add(sources: tuple[str, ...], column: str | None, date_order: str | None) ->
 
     What can be read is kept when something else cannot, and the command then exits with 1.
     """
-    from claimdesk.intake.sources import open_source
-    from claimdesk.intake.urls import without_password
-    from claimdesk.intake.values import printable
-    from claimdesk.services.reports import add_reports, no_reports, reports_in
-
     desk = open_desk()
     names = [name for source in sources for name in _expanded(source)]
     unread = 0
@@ -61,10 +69,6 @@ def add(sources: tuple[str, ...], column: str | None, date_order: str | None) ->
 
 
 def _expanded(source: str) -> list[str]:
-    from claimdesk.intake.sources import folder_files
-    from claimdesk.intake.urls import is_url
-    from claimdesk.intake.values import printable
-
     if source == "-" or is_url(source) or not Path(source).is_dir():
         return [source]
     readable, others = folder_files(Path(source))
@@ -81,8 +85,6 @@ def _expanded(source: str) -> list[str]:
 @click.option("--limit", default=10, show_default=True, type=click.IntRange(1, 1_000))
 def search(words: str, limit: int) -> None:
     """Print the best matches as JSON Lines, each with the start of its text."""
-    from claimdesk.services.reports import report_record, search_reports
-
     for row in search_reports(open_desk(), words, limit):
         echo_json(report_record(row))
 
@@ -91,8 +93,6 @@ def search(words: str, limit: int) -> None:
 @click.argument("report")
 def show(report: str) -> None:
     """Print a report as JSON, with the ids of its copies."""
-    from claimdesk.services.reports import copies_of, find_report, report_record
-
     desk = open_desk()
     row = find_report(desk, report)
     echo_json(report_record(row) | {"copies": [copy.id for copy in copies_of(desk, row)]})
@@ -102,7 +102,5 @@ def show(report: str) -> None:
 @click.argument("ids", metavar="REPORT...", nargs=-1, required=True)
 def remove(ids: tuple[str, ...]) -> None:
     """Remove reports by id. Verdicts keep the text that they quote."""
-    from claimdesk.services.reports import remove_reports
-
     remove_reports(open_desk(), ids)
     tell(f"Reports removed: {len(set(ids)):,}.")

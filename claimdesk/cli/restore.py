@@ -7,6 +7,8 @@ import click
 from claimdesk.cli.context import open_desk, tell
 from claimdesk.cli.reindex import rebuild_indexes
 from claimdesk.domain import ClaimdeskError
+lazy from claimdesk.migrations import HEAD
+lazy from claimdesk.storage.backups import mark_restored_as_indexed, restore_backup
 
 
 @click.command()
@@ -14,9 +16,6 @@ from claimdesk.domain import ClaimdeskError
 @click.option("--replace", is_flag=True, help="Discard all that this installation holds.")
 def restore(file: BinaryIO, replace: bool) -> None:
     """Load a backup from FILE (- for standard input), and rebuild the search indexes."""
-    from claimdesk.migrations import HEAD
-    from claimdesk.storage.backups import mark_restored_as_indexed, restore_backup
-
     desk = open_desk()
     counts = restore_backup(desk.database, HEAD, file, replace=replace)
     tell(f"Restored {counts['claims']:,} claims, {counts['reports']:,} reports and all else.")

@@ -1,9 +1,21 @@
 """`claimdesk serve`."""
 
+import logging
+import signal
+import socket
+import sys
+from contextlib import nullcontext
+
 import click
+lazy import waitress
 
 from claimdesk.cli.context import open_desk, tell
 from claimdesk.domain import ClaimdeskError
+lazy from claimdesk.services.demo import add_sample_reports, remove_sample_reports
+lazy from claimdesk.services.signin import owner_link_token
+lazy from claimdesk.web.app import create_app
+lazy from claimdesk.worker.child import worker_process
+lazy from claimdesk.worker.logs import configure_logging
 
 WEB_THREADS = 8
 
@@ -14,20 +26,6 @@ WEB_THREADS = 8
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 def serve(demo: bool, host: str, port: int) -> None:
     """Run the site and, in embedded mode, its worker."""
-    import logging
-    import signal
-    import socket
-    import sys
-    from contextlib import nullcontext
-
-    import waitress
-
-    from claimdesk.services.demo import add_sample_reports, remove_sample_reports
-    from claimdesk.services.signin import owner_link_token
-    from claimdesk.web.app import create_app
-    from claimdesk.worker.child import worker_process
-    from claimdesk.worker.logs import configure_logging
-
     desk = open_desk()
     configure_logging(desk.settings)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -4,6 +4,7 @@ import click
 
 from claimdesk.cli.context import open_desk
 from claimdesk.cli.progress import echo_json
+lazy from claimdesk.services.sources import change_sources, clean_domain, sources_of
 
 
 @click.command()
@@ -24,8 +25,6 @@ def sources(
     searxng: str | None,
 ) -> None:
     """Change where evidence may come from, and print the choices as JSON."""
-    from claimdesk.services.sources import change_sources, clean_domain, sources_of
-
     desk = open_desk()
     if block or unblock or {by_claim_date, wikipedia, searxng} != {None}:
         blocked = {*sources_of(desk)["blocked_domains"], *block} - set(map(clean_domain, unblock))

@@ -3,6 +3,8 @@
 import click
 
 from claimdesk.cli.context import open_desk, tell
+lazy from claimdesk.services import accounts
+lazy from claimdesk.services import tokens as service
 
 
 @click.group()
@@ -15,20 +17,16 @@ def tokens() -> None:
 @click.option("--name", default="From the command line", help="What will use the token.")
 def create(user: str, name: str) -> None:
     """Print a new token that acts as USER, an account from `claimdesk users list`."""
-    from claimdesk.services import accounts, tokens
-
     desk = open_desk()
     owner = accounts.find(desk, user)
-    click.echo(tokens.create(desk, owner, name))
+    click.echo(service.create(desk, owner, name))
     tell(f"This token has the role {owner.role}. It is not stored, so copy it now.")
 
 
 @tokens.command("list")
 def list_tokens() -> None:
     """Print each token's id, account, name and last use."""
-    from claimdesk.services import tokens
-
-    for token in tokens.listed(open_desk()):
+    for token in service.listed(open_desk()):
         used = token.used_at.isoformat(timespec="seconds") if token.used_at else "never used"
         click.echo(f"{token.id}\t{token.user}\t{token.name}\t{used}")
 
@@ -37,7 +35,5 @@ def list_tokens() -> None:
 @click.argument("token_id", metavar="ID")
 def revoke(token_id: str) -> None:
     """End a token at once."""
-    from claimdesk.services import tokens
-
-    tokens.revoke(open_desk(), token_id)
+    service.revoke(open_desk(), token_id)
     tell("Revoked.")

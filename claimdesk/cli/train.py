@@ -1,10 +1,18 @@
 """`claimdesk train`."""
 
+import logging
 from pathlib import Path
 
 import click
+lazy from tqdm.contrib.logging import logging_redirect_tqdm
 
 from claimdesk.cli.context import tell
+lazy from claimdesk.models.paper import recipe as paper_recipe
+lazy from claimdesk.models.runtime import choose_runtime
+lazy from claimdesk.models.training import recipe
+lazy from claimdesk.models.training.run import Run
+lazy from claimdesk.models.weights import Weights
+lazy from claimdesk.settings import load_settings
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -53,17 +61,6 @@ def train(
             raise click.UsageError("Name the file of the claims' reports with --reports.")
     if source.is_dir() and reports is not None:
         raise click.UsageError("--reports goes with a file of claims, not with a folder.")
-
-    import logging
-
-    from tqdm.contrib.logging import logging_redirect_tqdm
-
-    from claimdesk.models.paper import recipe as paper_recipe
-    from claimdesk.models.runtime import choose_runtime
-    from claimdesk.models.training import recipe
-    from claimdesk.models.training.run import Run
-    from claimdesk.models.weights import Weights
-    from claimdesk.settings import load_settings
 
     settings = load_settings()
     runtime = choose_runtime(settings.device)

@@ -1,16 +1,15 @@
 """`claimdesk users`."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from claimdesk.cli.context import DEFAULT_SITE, open_desk, tell
 from claimdesk.domain import InputError, Role
-
-if TYPE_CHECKING:
-    from claimdesk.services.accounts import User
-    from claimdesk.services.desk import Desk
+lazy from claimdesk.services import accounts
+lazy from claimdesk.services.accounts import User
+lazy from claimdesk.services.desk import Desk
+lazy from claimdesk.services.signin import invitation_token
 
 ROLES = click.Choice([role.value for role in Role])
 
@@ -26,8 +25,6 @@ def users() -> None:
 @click.option("--password", "ask", is_flag=True, help="Ask for a password, and print no link.")
 def add(name: str, role: str, ask: bool) -> None:
     """Make an account, and print the link with which its owner first signs in."""
-    from claimdesk.services import accounts
-
     desk = open_desk()
     user = accounts.create(desk, name, Role(role), password=_read_password() if ask else None)
     tell(f"Made the {role} account {user.name!r}.")
@@ -38,8 +35,6 @@ def add(name: str, role: str, ask: bool) -> None:
 @users.command("list")
 def list_users() -> None:
     """Print each account's name, role and state."""
-    from claimdesk.services import accounts
-
     with open_desk().database.read() as connection:
         for user in accounts.everyone(connection):
             click.echo(f"{user.name}\t{user.role}\t{'active' if user.active else 'disabled'}")
@@ -49,8 +44,6 @@ def list_users() -> None:
 @click.argument("name")
 def link(name: str) -> None:
     """Print a one-time sign-in link, for someone who has lost their password."""
-    from claimdesk.services import accounts
-
     desk = open_desk()
     user = accounts.find(desk, name)
     if not user.active:
@@ -62,8 +55,6 @@ def link(name: str) -> None:
 @click.argument("name")
 def password(name: str) -> None:
     """Set a password, typed at a prompt or read from standard input."""
-    from claimdesk.services import accounts
-
     desk = open_desk()
     accounts.set_password(desk, accounts.find(desk, name), _read_password())
 
@@ -73,8 +64,6 @@ def password(name: str) -> None:
 @click.argument("role", type=ROLES)
 def role(name: str, role: str) -> None:
     """Change an account's role."""
-    from claimdesk.services import accounts
-
     desk = open_desk()
     accounts.set_role(desk, accounts.find(desk, name), Role(role))
 
@@ -94,8 +83,6 @@ def enable(name: str) -> None:
 
 
 def _set_active(name: str, *, active: bool) -> None:
-    from claimdesk.services import accounts
-
     desk = open_desk()
     accounts.set_active(desk, accounts.find(desk, name), active)
 
@@ -107,8 +94,6 @@ def _read_password() -> str:
 
 
 def _print_link(desk: Desk, user: User) -> None:
-    from claimdesk.services.signin import invitation_token
-
     site = (desk.settings.public_url or DEFAULT_SITE).rstrip("/")
     tell("This link signs them in, once, within 24 hours:")
     click.echo(f"{site}/welcome/{invitation_token(desk, user)}")

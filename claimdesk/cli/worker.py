@@ -2,15 +2,19 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, suppress
 
 import click
 
-from claimdesk.domain import ClaimdeskError
-
-if TYPE_CHECKING:
-    from claimdesk.services.desk import Desk
+from claimdesk.domain import ClaimdeskError, Unavailable
+lazy from claimdesk.migrations import require_current
+lazy from claimdesk.services.desk import Desk
+lazy from claimdesk.settings import load_settings
+lazy from claimdesk.storage.jobs import Stage
+lazy from claimdesk.worker.distributed import run_worker
+lazy from claimdesk.worker.logs import configure_logging
+lazy from claimdesk.worker.scheduler import run_scheduler
+lazy from claimdesk.worker.stage import persist
 
 
 @click.group()
@@ -37,16 +41,11 @@ def models(processes: int | None) -> None:
 @worker.command()
 def scheduler() -> None:
     """Keep the workers called, and run the periodic chores."""
-    from claimdesk.worker.scheduler import run_scheduler
-
     with _distributed_desk() as desk:
         run_scheduler(desk)
 
 
 def _run_stage(stage: str, processes: int | None) -> None:
-    from claimdesk.storage.jobs import Stage
-    from claimdesk.worker.distributed import run_worker
-
     with _distributed_desk() as desk:
         desk.database.engine.dispose()  # connections must not cross the fork
         status = run_worker(desk.settings, Stage(stage), processes)
@@ -55,15 +54,6 @@ def _run_stage(stage: str, processes: int | None) -> None:
 
 @contextmanager
 def _distributed_desk() -> Iterator[Desk]:
-    from contextlib import suppress
-
-    from claimdesk.domain import Unavailable
-    from claimdesk.migrations import require_current
-    from claimdesk.services.desk import Desk
-    from claimdesk.settings import load_settings
-    from claimdesk.worker.logs import configure_logging
-    from claimdesk.worker.stage import persist
-
     settings = load_settings()
     if settings.embedded:
         raise ClaimdeskError(

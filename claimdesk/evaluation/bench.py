@@ -19,6 +19,7 @@ from claimdesk.intake.claims import read_claims
 from claimdesk.intake.gold import every_row
 from claimdesk.intake.reports import read_reports
 from claimdesk.settings import Settings
+lazy from claimdesk.models.reference import cases_for, reference_seconds
 
 SERVER_SETTINGS = {f"CLAIMDESK_{name}_URL" for name in ("DATABASE", "BROKER", "SEARCH", "PUBLIC")}
 
@@ -100,6 +101,4 @@ def time_reference(workload: Workload, claims: int, settings: Settings) -> float
 
 
 def _reference(claims: Sequence[str], reports: Sequence[Report], settings: Settings) -> float:
-    from claimdesk.models.reference import cases_for, reference_seconds
-
     return mean(reference_seconds(cases_for(claims, reports), settings))

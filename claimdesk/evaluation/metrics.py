@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+lazy from rouge_score.rouge_scorer import RougeScorer
 
 from claimdesk.domain import Verdict
 from claimdesk.evaluation.labelled import Outcome
@@ -145,8 +146,6 @@ def rouge_figures(pairs: Sequence[tuple[str, Sequence[str]]]) -> list[Figure]:
     """Pairs of a fact-checker's explanation and our sentences, scored as CofCED's authors did."""
     if not pairs:
         return []
-    from rouge_score.rouge_scorer import RougeScorer
-
     kinds = {"ROUGE-1": "rouge1", "ROUGE-2": "rouge2", "ROUGE-L": "rougeLsum"}
     scorer = RougeScorer(list(kinds.values()), use_stemmer=True)
     scores = [

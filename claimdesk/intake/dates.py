@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+lazy from dateutil import parser
+
 from claimdesk.domain import InputError
 from claimdesk.intake.records import DateOrder, DateOrderNeeded
 from claimdesk.intake.values import printable
@@ -100,8 +102,6 @@ def _readings(text: str) -> dict[DateOrder | None, dt.date]:
 
 
 def _spelled_out(text: str) -> dict[DateOrder | None, dt.date]:
-    from dateutil import parser
-
     # dateutil takes missing parts from its default, so two defaults expose a partial date.
     with warnings.catch_warnings(action="ignore"):
         days = {

@@ -5,6 +5,11 @@ import threading
 from pathlib import PurePath
 from typing import Any
 
+lazy import lxml.etree
+lazy import pypdfium2
+lazy import trafilatura
+lazy from markdown_it import MarkdownIt
+
 from claimdesk.domain import InputError
 from claimdesk.intake.files import File, Format
 from claimdesk.intake.limits import (
@@ -41,9 +46,6 @@ def document_fields(file: File, url: str | None) -> dict[str, Any]:
 
 
 def _page(markup: str, url: str | None) -> dict[str, Any]:
-    import lxml.etree
-    import trafilatura
-
     # A page with a stray byte is not the user's to correct.
     tree = parse_html(markup.replace("\0", "").replace(UNDECODED_MARK, "\ufffd"))
     # The extensive search would take any year in the text for the date of publication.
@@ -67,8 +69,6 @@ def _page(markup: str, url: str | None) -> dict[str, Any]:
 
 
 def _markdown(source: str) -> dict[str, Any]:
-    from markdown_it import MarkdownIt
-
     fields = {}
     if match := FRONT_MATTER.match(source):
         source = source[match.end() :]
@@ -81,8 +81,6 @@ def _markdown(source: str) -> dict[str, Any]:
 
 
 def _pdf(file: File) -> dict[str, Any]:
-    import pypdfium2
-
     content = file.read_bytes(MAX_PDF_BYTES)
     pages, size = [], 0
     try:

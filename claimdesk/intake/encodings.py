@@ -7,6 +7,8 @@ more than Windows-1252 only for words that do not read as Western.
 import re
 from collections.abc import Collection
 
+lazy import chardet
+
 from claimdesk.domain import InputError
 from claimdesk.intake.values import printable
 
@@ -36,8 +38,6 @@ NOT_WESTERN = re.compile(
 
 def encoding_of(name: str, sample: bytes, legacy_words: Collection[bytes]) -> str:
     """`legacy_words` are those beyond ASCII in a file that is not Unicode."""
-    import chardet
-
     likely: Collection[str] | None = (WESTERN,) if legacy_words else (*UNICODE, WESTERN)
     foreign = []
     if NAMES_ITS_ENCODING.match(sample):

@@ -4,6 +4,8 @@ import html
 import re
 from typing import Any
 
+lazy import lxml.html
+
 BLOCK_TAGS = "p|div|br|li|ul|ol|h[1-6]|tr|table|blockquote|figure|figcaption|section|article|pre|hr"
 PHRASE_TAGS = "a|b|i|u|s|em|strong|span|font|sup|sub|small|mark|code|cite|q|abbr|time"
 # Only real tag names count, so that "x<y and y>z" in a claim stays whole.
@@ -34,8 +36,6 @@ def plain_line(markup: str) -> str:
 
 
 def parse_html(markup: str) -> Any:
-    import lxml.html
-
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     # The added element keeps an empty page from being a parser error.
     content = _with_raised_numbers(markup).encode(errors="replace") + b"<p>"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 from urllib.parse import unquote, urlsplit
 
 from claimdesk.domain import InputError
@@ -17,9 +17,7 @@ from claimdesk.intake.records import DateOrder, ReadOptions
 from claimdesk.intake.urls import is_url, without_password
 from claimdesk.intake.values import printable
 from claimdesk.settings import Settings
-
-if TYPE_CHECKING:
-    from claimdesk.intake.fetch import GuardedSession
+lazy from claimdesk.intake.fetch import GuardedSession, body, get, guarded_session
 
 DOWNLOAD_SECONDS = 600
 MEDIA_TYPES = {
@@ -55,8 +53,6 @@ class Source:
 def open_source(source: str, settings: Settings) -> Iterator[Source]:
     """Open a path, an address, or `-` for standard input. Readers pass over a file twice."""
     if is_url(source):
-        from claimdesk.intake.fetch import guarded_session
-
         with guarded_session(settings) as session, download(session, source) as downloaded:
             yield downloaded
     elif source == "-":
@@ -79,8 +75,6 @@ def download(
     limit: int = MAX_FILE_BYTES,
     seconds: float = DOWNLOAD_SECONDS,
 ) -> Iterator[Source]:
-    from claimdesk.intake.fetch import body, get
-
     with tempfile.TemporaryDirectory(prefix="claimdesk-") as folder:
         path = Path(folder, "download")
         with get(session, url, seconds, conditions) as response, path.open("wb") as copy:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
+lazy import feedparser
+
 from claimdesk.domain import InputError
 from claimdesk.intake.dates import certain_date
 from claimdesk.intake.files import File
@@ -26,8 +28,6 @@ class Entry(NamedTuple):
 
 
 def feed_entries(file: File, url: str | None) -> Iterator[Entry]:
-    import feedparser
-
     text = file.read_text(MAX_MARKUP_BYTES).replace("\0", "").lstrip()
     # Given a string, feedparser would treat it as an address to open.
     feed = feedparser.parse(

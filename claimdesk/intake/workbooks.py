@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any
 
+lazy from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
 from claimdesk.domain import InputError, RowError
 from claimdesk.intake.files import File, too_large
 from claimdesk.intake.headers import (
@@ -28,8 +30,6 @@ CELL_ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)""")
 
 def workbook_records(file: File, schema: Schema) -> Iterator[Record | RowError]:
     """Read every visible sheet that has the text column or, if none has, each bare list."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     content = io.BytesIO(file.read_bytes(MAX_WORKBOOK_UNPACKED_BYTES))
     try:
         _check_size(file, content)

@@ -1,15 +1,13 @@
 """The Alembic migrations that make the schema."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
+lazy from alembic import command
+lazy from alembic.config import Config
 
 from claimdesk.domain import ClaimdeskError
 from claimdesk.storage.database import Database
-
-if TYPE_CHECKING:
-    from alembic.config import Config
 
 # Named here so that a command with nothing to migrate never imports Alembic.
 HEAD = "0002"
@@ -39,8 +37,6 @@ def require_current(database: Database) -> None:
 
 
 def upgrade(database: Database) -> None:
-    from alembic import command
-
     config = alembic_config()
     with database.write() as connection:
         if connection.dialect.name == "postgresql":
@@ -51,8 +47,6 @@ def upgrade(database: Database) -> None:
 
 
 def alembic_config() -> Config:
-    from alembic.config import Config
-
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     return config

@@ -11,6 +11,7 @@ from itertools import compress
 
 import numpy as np
 from more_itertools import chunked
+lazy import shap
 
 from claimdesk.domain import Case, Finding, Report, Span, Verifier
 from claimdesk.models.wording import FUNCTION_WORDS, words
@@ -29,7 +30,6 @@ def shapley_values(
     between_steps: Callable[[], object] = lambda: None,
 ) -> dict[str, list[float]]:
     """Return each span's share in the verdict's probability and in the rationale's wording."""
-    import shap
 
     def worth(subsets: Sequence[Sequence[bool]]) -> list[list[float]]:
         cases = [_case(claim, list(compress(finding.evidence, s)), titles) for s in subsets]

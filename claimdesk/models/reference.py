@@ -6,6 +6,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import torch
+lazy from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
+lazy from transformers.utils import logging
 
 from claimdesk.domain import Report
 from claimdesk.intake.sentences import sentence_spans
@@ -31,8 +33,6 @@ def reference_seconds(
     cases: Sequence[tuple[str, Sequence[str]]], settings: Settings, longest: int = LONGEST
 ) -> list[float]:
     """Time each claim with its sentences. Loading the models is not counted."""
-    from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
-    from transformers.utils import logging
 
     def source(name: str) -> str | Path:
         own = settings.models_dir and settings.models_dir / name

@@ -3,6 +3,9 @@
 from claimdesk.domain import SearchIndex
 from claimdesk.retrieval.fields import Source
 from claimdesk.settings import Settings
+lazy from claimdesk.retrieval.connection import Connection
+lazy from claimdesk.retrieval.elastic import ElasticIndex
+lazy from claimdesk.retrieval.embedded import EmbeddedIndex
 
 
 def open_index(settings: Settings, name: str, source: Source = tuple) -> SearchIndex:
@@ -13,11 +16,6 @@ def open_index(settings: Settings, name: str, source: Source = tuple) -> SearchI
     a rebuild that is under way then either reads it from the database or receives the write.
     """
     if settings.search_url:
-        from claimdesk.retrieval.connection import Connection
-        from claimdesk.retrieval.elastic import ElasticIndex
-
         return ElasticIndex(Connection(settings), f"{settings.search_prefix}-{name}", source)
-
-    from claimdesk.retrieval.embedded import EmbeddedIndex
 
     return EmbeddedIndex(settings.home / "index" / name, source)

@@ -15,6 +15,7 @@ from claimdesk.services.indexing import index_pending_reports
 from claimdesk.services.sources import Sources
 from claimdesk.storage import reports
 from claimdesk.storage.jobs import Candidates
+lazy from claimdesk.services.live_lookup import look_up
 
 # How much further to search when copies of one story have taken other reports' places.
 WIDER_SEARCH = 5
@@ -45,8 +46,6 @@ def find_candidates(desk: Desk, claims: Sequence[sa.Row[Any]]) -> list[Candidate
 def _search(desk: Desk, sources: Sources, claims: Sequence[sa.Row[Any]]) -> list[Candidates]:
     notices: list[str | None] = [None] * len(claims)
     if claims and sources.any_live:
-        from claimdesk.services.live_lookup import look_up
-
         notices = look_up(desk, sources, [claim.text for claim in claims])
     with desk.database.read() as connection:
         if not claims or not reports.any_stored(connection):

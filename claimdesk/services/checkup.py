@@ -15,6 +15,7 @@ from claimdesk.settings import Settings
 from claimdesk.storage import workers
 from claimdesk.storage.jobs import Stage
 from claimdesk.storage.tables.core import reports
+lazy from claimdesk.retrieval.connection import Connection
 
 MIN_FREE_BYTES = 2**30
 
@@ -77,8 +78,6 @@ def _broker(desk: Desk) -> str:
 
 
 def _search_server(settings: Settings) -> str:
-    from claimdesk.retrieval.connection import Connection
-
     Connection(settings).send("GET", f"/{settings.search_prefix}-*/_alias")
     return "The server answers."
 

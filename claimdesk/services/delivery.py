@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sa
 from standardwebhooks import Webhook
@@ -15,9 +15,13 @@ from claimdesk.services.desk import Desk
 from claimdesk.services.events import message_body, new_message_id
 from claimdesk.storage import outbox
 from claimdesk.storage.tables.base import utc_now
-
-if TYPE_CHECKING:
-    from claimdesk.intake.fetch import FetchError, GuardedSession
+lazy from claimdesk.intake.fetch import (
+    FetchError,
+    GuardedSession,
+    exchange,
+    guarded_session,
+    retry_after,
+)
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +44,6 @@ def start_webhook_senders(desk: Desk) -> list[threading.Thread]:
 
 def send_test(desk: Desk, endpoint: sa.Row[Any]) -> str | None:
     """Send a `webhook.test` message now. Returns the error, if there is one."""
-    from claimdesk.intake.fetch import guarded_session
-
     with guarded_session(desk.settings) as session:
         body = message_body("webhook.test", {"webhook": endpoint.id})
         error = _post(session, endpoint, new_message_id(), body)
@@ -54,8 +56,6 @@ def send_test(desk: Desk, endpoint: sa.Row[Any]) -> str | None:
 
 
 def _sender(desk: Desk, webhook_key: int) -> None:
-    from claimdesk.intake.fetch import guarded_session
-
     try:
         with desk.database.write() as connection:
             endpoint = outbox.lease(connection, webhook_key)
@@ -104,8 +104,6 @@ def _send_until_failure(
 def _post(
     session: GuardedSession, endpoint: sa.Row[Any], message_id: str, body: str
 ) -> FetchError | None:
-    from claimdesk.intake.fetch import FetchError, exchange, retry_after
-
     now = utc_now()
     headers = {
         "content-type": "application/json",

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
@@ -13,9 +12,7 @@ from claimdesk.settings import Settings
 from claimdesk.storage.database import Database
 from claimdesk.storage.jobs import Stage
 from claimdesk.storage.tables.core import claims, reports
-
-if TYPE_CHECKING:
-    from claimdesk.storage.broker import Broker
+lazy from claimdesk.storage.broker import Broker
 
 
 class Desk:
@@ -33,8 +30,6 @@ class Desk:
 
     @cached_property
     def broker(self) -> Broker:
-        from claimdesk.storage.broker import Broker
-
         return Broker(self.settings)
 
     def report_documents(self) -> Iterator[Document]:

@@ -17,6 +17,10 @@ from claimdesk.services.dossier import (
 from claimdesk.services.indexing import store_reports
 from claimdesk.storage import history, jobs, reports
 from claimdesk.storage.tables.core import claims
+lazy from claimdesk.intake.fetch import guarded_session
+lazy from claimdesk.intake.linked_pages import fetch_page
+lazy from claimdesk.intake.reports import report_from
+lazy from claimdesk.intake.urls import clean_url, is_url
 
 MAX_SPAN_CHARACTERS = 3_000
 MAX_SPANS = 100
@@ -101,11 +105,6 @@ def _exhibit(number: int, report: Report, start: int, end: int, stance: Stance) 
 
 def _store_source(desk: Desk, source: str, title: str) -> str:
     """The id of the report that a link, a stored report's id or a pasted text stands for."""
-    from claimdesk.intake.fetch import guarded_session
-    from claimdesk.intake.linked_pages import fetch_page
-    from claimdesk.intake.reports import report_from
-    from claimdesk.intake.urls import clean_url, is_url
-
     if not source:
         raise InputError("Paste a link, a report's text or a stored report's id.")
     with desk.database.read() as connection:

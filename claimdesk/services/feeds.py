@@ -18,6 +18,7 @@ from claimdesk.services.surveys import survey
 from claimdesk.storage import batches, feeds
 from claimdesk.storage.batches import Kind, State
 from claimdesk.storage.tables.base import utc_now
+lazy from claimdesk.intake.fetch import guarded_session
 
 log = logging.getLogger(__name__)
 
@@ -101,8 +102,6 @@ def poll(desk: Desk, feed_id: str) -> None:
 
 
 def _fetch(desk: Desk, feed: sa.Row[Any]) -> dict[str, Any]:
-    from claimdesk.intake.fetch import guarded_session
-
     seen = set(feed.seen or ())
     errors: list[RowError] = []
     try:

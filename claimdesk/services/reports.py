@@ -17,6 +17,7 @@ from claimdesk.intake.stories import are_copies, fingerprint
 from claimdesk.services.desk import Desk
 from claimdesk.services.indexing import index_pending_reports, write_reports
 from claimdesk.storage import reports
+lazy from claimdesk.intake.linked_pages import feed_reports
 
 REPORTS_PER_TRANSACTION = 500
 CHARACTERS_PER_TRANSACTION = 8_000_000
@@ -37,8 +38,6 @@ def reports_in(
 ) -> Iterable[Report | RowError]:
     """A file's reports. A fetched feed's summaries give way to the pages that they link to."""
     if source.url and File(source.path, source.name).format is Format.FEED:
-        from claimdesk.intake.linked_pages import feed_reports
-
         return feed_reports(source, desk.settings, set() if seen is None else seen)
     return read_reports(source.path, options)
 

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+lazy import xlsxwriter
+
 from claimdesk.domain import Verdict
 from claimdesk.services.results import Result
 
@@ -77,8 +79,6 @@ def _csv_line(cells: Sequence[Cell]) -> bytes:
 
 def as_xlsx(results: Iterable[Result]) -> Iterator[bytes]:
     """A workbook is a zip file, so it is built on disk, row by row, and then sent."""
-    import xlsxwriter
-
     with tempfile.TemporaryDirectory(prefix="claimdesk-export-") as folder:
         path = Path(folder, "claims.xlsx")
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder})

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 import sqlalchemy as sa
+lazy from urllib3.util import parse_url
 
 from claimdesk.domain import Event, InputError, NotFound
 from claimdesk.intake.urls import without_password
@@ -13,6 +14,7 @@ from claimdesk.services.desk import Desk
 from claimdesk.services.documents import host_of
 from claimdesk.storage import history, outbox
 from claimdesk.storage.tables.integrations import webhooks
+lazy from claimdesk.intake.limits import MAX_URL_CHARACTERS
 
 MAX_ENDPOINTS = 50
 
@@ -73,10 +75,6 @@ def described(endpoint: sa.Row[Any]) -> dict[str, Any]:
 
 
 def _checked(url: str) -> str:
-    from urllib3.util import parse_url
-
-    from claimdesk.intake.limits import MAX_URL_CHARACTERS
-
     url = url.strip()
     try:
         parts = parse_url(url)

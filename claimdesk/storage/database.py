@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sa
 from filelock import FileLock
+lazy from sqlalchemy.dialects import postgresql, sqlite
 
 from claimdesk.domain import Unavailable
 from claimdesk.settings import Settings
-
-if TYPE_CHECKING:
-    from sqlalchemy.dialects import postgresql, sqlite
 
 POSTGRES_CONNECTION = {
     "connect_timeout": 10,
@@ -70,11 +68,7 @@ class Database:
 def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has the on_conflict methods."""
     if connection.dialect.name == "sqlite":
-        from sqlalchemy.dialects import sqlite
-
         return sqlite.insert(table)
-    from sqlalchemy.dialects import postgresql
-
     return postgresql.insert(table)
 
 

@@ -10,6 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
+lazy from claimdesk.services.desk import Desk
+lazy from claimdesk.settings import load_settings
+lazy from claimdesk.worker.embedded import work_for_ever
+lazy from claimdesk.worker.logs import configure_logging
+
 log = logging.getLogger(__name__)
 
 RESTART_PAUSE_SECONDS = 1
@@ -52,11 +57,6 @@ def _work() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-
-    from claimdesk.services.desk import Desk
-    from claimdesk.settings import load_settings
-    from claimdesk.worker.embedded import work_for_ever
-    from claimdesk.worker.logs import configure_logging
 
     settings = load_settings()
     configure_logging(settings)

@@ -11,6 +11,9 @@ from claimdesk.domain import ClaimdeskError, Matcher, Unavailable, Verifier
 from claimdesk.services.desk import Desk
 from claimdesk.storage import inquiries, runs
 from claimdesk.storage.tables.core import claims
+lazy from claimdesk.models.attribution import shapley_values
+lazy from claimdesk.models.similar import ClaimMatcher
+lazy from claimdesk.services.matching import ClaimFinder, embed_some_claims
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +35,6 @@ class InquiryWorker:
 
     @cached_property
     def matcher(self) -> Matcher:
-        from claimdesk.models.similar import ClaimMatcher
-
         return ClaimMatcher(self.desk.settings)
 
     def answer_one(self) -> bool:
@@ -67,16 +68,12 @@ class InquiryWorker:
         return answers[inquiry.kind](inquiry.subject)
 
     def _similar(self, claim_key: int) -> list[int]:
-        from claimdesk.services.matching import ClaimFinder, embed_some_claims
-
         claim = self._claim(claim_key)
         embed_some_claims(self.desk, self.matcher)
         matches = ClaimFinder(self.desk, self.matcher).find(claim.text, claim.id)
         return [match.key for match in matches[:MATCHES_SHOWN]]
 
     def _shapley(self, run_key: int) -> dict[str, list[float]]:
-        from claimdesk.models.attribution import shapley_values
-
         with self.desk.database.read() as connection:
             run = runs.by_key(connection, [run_key])[run_key]
             spans = runs.spans_of(connection, [run_key])[run_key]

@@ -13,6 +13,7 @@ from claimdesk.settings import Settings
 from claimdesk.storage import jobs, reports
 from claimdesk.worker.inquiries import InquiryWorker
 from claimdesk.worker.stage import OUTAGE_PAUSE_SECONDS, StageWorker, persist
+lazy from claimdesk.models.pipeline import load_verifier
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +28,7 @@ LOADING_MODELS = "The models are loading. The first start downloads them, which 
 
 
 def load_default_verifier(settings: Settings) -> Verifier:
-    from claimdesk.models.pipeline import load_verifier
-
+    """Naming `load_verifier` imports torch, which must wait until the models are wanted."""
     return load_verifier(settings)
 
 
