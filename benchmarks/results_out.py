@@ -137,6 +137,8 @@ def time_webhooks(home):
 
 if __name__ == "__main__":
     claim_count = int(sys.argv[1]) if sys.argv[1:] else 30_000
+    if claim_count < EVENTS:
+        sys.exit(f"Give at least {EVENTS:,} claims: that many are announced.")
     with tempfile.TemporaryDirectory() as folder:
         apart(fill, Path(folder), claim_count)
         time_exports(Path(folder), claim_count)
